@@ -1,0 +1,49 @@
+"""What a file declares so that the suite runs its estimator."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a method is told about a run. The true labels are not part of it."""
+
+    experiment: str
+    dataset: str
+    n_samples: int
+    n_features: int
+    n_clusters: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Method:
+    """One column of the tables. The suite finds every module-level instance.
+
+    Parameters
+    ----------
+    name : str
+        Its name in the settings and result files: lower case, digits and hyphens.
+    build : callable
+        Takes a `Task` and returns an unfitted scikit-learn style clusterer. Settings that an
+        experiment fixes, such as ``n_components``, are then set wherever the estimator has them.
+    experiments : sequence of str
+        The experiments that it joins.
+    label : str, optional
+        Its name in tables and figures; `name` by default.
+    skip : callable, optional
+        Takes a `Task` and returns the reason not to run it, or None to run it.
+    batch : bool
+        Whether it is a costly batch method, which gets fewer seeds.
+    dtype : {"float64", "float32"}
+        The precision in which it receives the data.
+    """
+
+    name: str
+    build: Callable[[Task], Any]
+    experiments: Sequence[str] = ("subspace_clustering",)
+    label: str | None = None
+    skip: Callable[[Task], str | None] | None = None
+    batch: bool = False
+    dtype: str = "float64"

@@ -1,0 +1,1 @@
+"""How the two papers' methods enter the suite, declared as baselines are."""
