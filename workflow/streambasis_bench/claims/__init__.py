@@ -1,0 +1,1 @@
+"""The papers' claims and our solvers' optimality, each measured and judged."""

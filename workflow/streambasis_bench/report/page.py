@@ -1,0 +1,53 @@
+"""Render the page. All text is escaped, and nothing is loaded from elsewhere."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are shown as they are, line breaks included; the first column heads the rows."""
+
+    title: str
+    cells: pd.DataFrame
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    png: Path
+    caption: str = ""
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.png.read_bytes()).decode()
+
+
+def write_report(
+    path: Path,
+    title: str,
+    *,
+    summary: Sequence[str] = (),
+    tables: Sequence[Table] = (),
+    pictures: Sequence[Picture] = (),
+    facts: Mapping[str, str] | None = None,
+) -> None:
+    """Write the summary's sentences, the tables, the pictures, and the machine's facts."""
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    page = templates.get_template("page.html").render(
+        title=title, summary=summary, tables=tables, pictures=pictures, facts=facts
+    )
+    partial = path.with_name(path.name + ".partial")
+    partial.write_text(page, encoding="utf-8")
+    partial.replace(path)
