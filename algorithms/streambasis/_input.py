@@ -1,0 +1,112 @@
+"""Checks on data and settings, and the reading of rows in bounded pieces."""
+
+import os
+from collections.abc import Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_scalar
+from sklearn.utils.validation import validate_data
+
+MAX_FEATURES = 5_000_000
+_CHUNK_ENTRIES = 2**20
+
+
+def check_rows(estimator: Any, X: Any, reset: bool = True) -> Any:
+    """Return X as a finite float array or CSR matrix. A memory map stays as it is, on disk."""
+    if sparse.issparse(X) and X.shape[-1] > MAX_FEATURES:
+        raise ValueError(f"X has {X.shape[-1]:,} features; the limit is {MAX_FEATURES:,}.")
+    X = validate_data(
+        estimator,
+        X,
+        reset=reset,
+        accept_sparse="csr",
+        dtype="numeric" if isinstance(X, np.memmap) else [np.float64, np.float32],
+        ensure_all_finite=False,
+    )
+    _check_values(X)
+    return X
+
+
+def _check_values(X: Any) -> None:
+    # Sums of squares, and products of those, must not overflow.
+    largest = 1e15 if X.dtype == np.float32 else 1e60
+    values = X.data[:, None] if sparse.issparse(X) else X
+    for rows in chunks(*values.shape):
+        block = values[rows]
+        if -largest < float(block.min()) and float(block.max()) < largest:
+            continue
+        row, column = np.argwhere(~(np.abs(block, dtype=np.float64) < largest))[0]
+        value, row = block[row, column], row + rows.start
+        if sparse.issparse(X):
+            row, column = np.searchsorted(X.indptr, row, side="right") - 1, X.indices[row]
+        what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"{value:g}"
+        raise ValueError(
+            f"X contains {what} at row {row}, column {column} (counted from 0). "
+            f"Every value must be a number between -{largest:g} and {largest:g}."
+        )
+
+
+def chunks(n_rows: int, n_features: int) -> Iterator[slice]:
+    """Cut the rows into pieces that take a few megabytes when dense."""
+    size = max(_CHUNK_ENTRIES // n_features, 16)
+    for start in range(0, n_rows, size):
+        yield slice(start, min(start + size, n_rows))
+
+
+def float_type(X: Any) -> type:
+    return np.float32 if X.dtype == np.float32 else np.float64
+
+
+def dense_rows(X: Any, rows: slice | np.ndarray = slice(None), dtype: Any = None) -> np.ndarray:
+    """A writable, C-ordered float copy of some rows."""
+    block = X[rows].toarray() if sparse.issparse(X) else X[rows]
+    is_view = isinstance(rows, slice) and not sparse.issparse(X)
+    return np.array(block, dtype=dtype or float_type(X), order="C", copy=is_view or None)
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Scale the rows of X to unit length in place, and return it. Zero rows stay zero."""
+    norms = np.sqrt(np.einsum("ij,ij->i", X, X))
+    X /= np.where(norms > 0, norms, 1)[:, None]
+    return X
+
+
+def check_counts(estimator: Any, *names: str) -> None:
+    """Each named setting is None or a whole number from 1 up."""
+    for name in names:
+        if (value := getattr(estimator, name)) is not None:
+            check_scalar(value, name, Integral, min_val=1)
+
+
+def check_positive(estimator: Any, *names: str, allow_zero: bool = False) -> None:
+    """Each named setting is None or a finite, positive number."""
+    for name in names:
+        if (value := getattr(estimator, name)) is not None:
+            check_scalar(value, name, Real)
+            if not (0 < value < np.inf or (allow_zero and value == 0)):
+                raise ValueError(f"{name} must be a finite, positive number, not {value}.")
+
+
+def check_choice(estimator: Any, name: str, choices: Sequence[str | None]) -> None:
+    if (value := getattr(estimator, name)) not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_n_clusters(estimator: Any, n_samples: int | None = None) -> None:
+    check_scalar(estimator.n_clusters, "n_clusters", Integral, min_val=1)
+    if n_samples is not None and n_samples < estimator.n_clusters:
+        raise ValueError(f"n_samples={n_samples} is fewer than n_clusters={estimator.n_clusters}.")
+
+
+def require_memory(estimator: Any, shape: tuple[int, int], n_bytes: float, instead: str) -> None:
+    """Refuse a job that would pass the memory limit, before any of it is allocated."""
+    limit = float(os.environ.get("STREAMBASIS_MAX_GB", "16"))
+    if n_bytes > limit * 1e9:
+        raise ValueError(
+            f"{type(estimator).__name__} would need about {n_bytes / 1e9:,.1f} GB of memory for "
+            f"{shape[0]:,} samples of {shape[1]:,} features. Use {instead} instead, or raise "
+            f"the limit of {limit:g} GB with the environment variable STREAMBASIS_MAX_GB."
+        )
