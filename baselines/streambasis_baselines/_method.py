@@ -38,6 +38,8 @@ class Method:
         Whether it is a costly batch method, which gets fewer seeds.
     dtype : {"float64", "float32"}
         The precision in which it receives the data.
+    keeps_settings : bool
+        Whether it runs exactly as built, without the settings that an experiment fixes.
     """
 
     name: str
@@ -47,3 +49,4 @@ class Method:
     skip: Callable[[Task], str | None] | None = None
     batch: bool = False
     dtype: str = "float64"
+    keeps_settings: bool = False

@@ -1,0 +1,1 @@
+"""Fetching, checking, preparing and generating data."""

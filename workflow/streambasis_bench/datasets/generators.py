@@ -1,0 +1,69 @@
+"""The two papers' generated data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Rows, their classes as indices into `class_names`, and the true bases (rows) if known."""
+
+    X: np.ndarray
+    y: np.ndarray
+    class_names: Sequence[str]
+    bases: np.ndarray | None = None
+
+
+def subspaces(
+    seed: int,
+    *,
+    n_features: int = 100,
+    n_per_class: int = 1000,
+    dimension: int = 5,
+    corruption: float = 0.0,
+    n_classes: int = 4,
+    form: str = "code",
+) -> Samples:
+    """A union of subspaces, with uniform noise added to a share of all entries.
+
+    `form` "code" is what the authors' program draws: mutually orthogonal orthonormal bases and
+    noise in [-10, 10]. "text" is what the paper describes: normal bases and noise in [-2, 2].
+    """
+    rank = n_classes * dimension
+    if form not in ("code", "text"):
+        raise ValueError(f"form must be 'code' or 'text', not {form!r}")
+    if rank > n_features:
+        raise ValueError(f"{n_classes} subspaces of dimension {dimension} need {rank} features")
+    random = np.random.default_rng(seed)
+    bases = random.standard_normal((rank, n_features))
+    if form == "code":
+        bases = np.linalg.qr(bases.T).Q.T
+    y = random.permutation(np.repeat(np.arange(n_classes), n_per_class))
+    X = np.empty((len(y), n_features))
+    for index, basis in enumerate(np.split(bases, n_classes)):
+        X[y == index] = random.standard_normal((n_per_class, dimension)) @ basis
+    corrupted = random.random(X.shape) < corruption
+    bound = 10 if form == "code" else 2
+    X[corrupted] += random.uniform(-bound, bound, corrupted.sum())
+    return Samples(X, y, [f"subspace {index + 1}" for index in range(n_classes)], bases)
+
+
+def mixture(
+    seed: int,
+    *,
+    n_samples: int = 2500,
+    sigma: float = 6.0,
+    n_features: int = 10,
+    n_classes: int = 5,
+) -> Samples:
+    """Equally large Gaussians, cut at 3σ in each coordinate, with means uniform in [0, 20]."""
+    random = np.random.default_rng(seed)
+    means = random.uniform(0, 20, (n_classes, n_features))
+    y = random.permutation(np.arange(n_samples) % n_classes)
+    noise = random.standard_normal((n_samples, n_features))
+    while (outside := np.abs(noise) > 3).any():
+        noise[outside] = random.standard_normal(outside.sum())
+    names = [f"component {index + 1}" for index in range(n_classes)]
+    return Samples(means[y] + sigma * noise, y, names)

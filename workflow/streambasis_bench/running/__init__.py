@@ -1,0 +1,1 @@
+"""From a declared method to one record per run."""

@@ -1,0 +1,90 @@
+"""Hashes that say when work is stale: of settings, of files, and of the code a file imports."""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+PROJECT = ("streambasis", "streambasis_baselines", "streambasis_bench")
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def code_digest(*modules: str | Path) -> str:
+    """Hash modules, given by name or file, with all that they import from the project."""
+    return digest(sorted(file_digest(path) for path in source_files(*modules)))
+
+
+def source_files(*modules: str | Path) -> set[Path]:
+    """The files, their imports from the project or from a user's own folder, and so on."""
+    waiting = [module if isinstance(module, Path) else _locate(module) for module in modules]
+    if None in waiting:
+        raise ModuleNotFoundError(f"not all of {modules} are modules of the project")
+    found: set[Path] = set()
+    while waiting:
+        path = waiting.pop()
+        if path and path not in found:
+            found.add(path)
+            waiting += [_defining_file(path, *imported[:2]) for imported in _imports(path)]
+    return found
+
+
+def _imports(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each import as (module, name, local name). Relative modules keep their dots."""
+    for node in _import_nodes(path.read_bytes() if path.suffix == ".py" else b""):
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                yield alias.name, "", ""
+            else:
+                yield "." * node.level + (node.module or ""), alias.name, alias.asname or alias.name
+
+
+@cache
+def _import_nodes(source: bytes) -> list[ast.Import | ast.ImportFrom]:
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except SyntaxError:  # Discovery reports the file; here it merely imports nothing.
+        return []
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _defining_file(importer: Path, module: str, name: str) -> Path | None:
+    """Look through a package's re-exports, so that its other methods do not count as imported."""
+    path = _locate(module, importer.parent)
+    if path is None or path.name != "__init__.py" or not name:
+        return path
+    if submodule := _module_file(path.parent / name):
+        return submodule
+    for source, original, exported in _imports(path):
+        if exported == name and _locate(source, path.parent) != path:
+            return _defining_file(path, source, original)
+    return path
+
+
+def _locate(module: str, beside: Path | None = None) -> Path | None:
+    parts = module.lstrip(".").split(".")
+    if parts[0] in PROJECT:
+        spec = find_spec(parts[0])
+        assert spec and spec.origin
+        return _module_file(Path(spec.origin).parents[1].joinpath(*parts))
+    if beside is None or "site-packages" in beside.parts:  # Libraries count by their version.
+        return None
+    if dots := len(module) - len(module.lstrip(".")):
+        beside = [beside, *beside.parents][dots - 1]
+    return _module_file(beside.joinpath(*parts))
+
+
+def _module_file(stem: Path) -> Path | None:
+    candidates = (stem / "__init__.py", stem.with_name(stem.name + ".py"))
+    return next((path for path in candidates if path.is_file()), None)

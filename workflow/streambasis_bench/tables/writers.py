@@ -1,0 +1,102 @@
+"""CSV, Markdown and LaTeX, in which every text stays text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from streambasis_bench.atomic import replacing, write_text
+
+# What a spreadsheet would evaluate: a leading = + - or @, unless the whole is a plain number.
+FORMULA = r"(?![+-]?[\d.]+(?:[eE][+-]?\d+)?\Z)(?=\s*[=+\-@]|[\t\r])"
+LATEX = str.maketrans(
+    {
+        **{character: "\\" + character for character in "&%$#_{}"},
+        **{character: "{" + character + "}" for character in "[]*"},  # Special after \\.
+        **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+        **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"},
+    }
+)
+MATHEMATICS = {
+    **{"±": r"\pm", "†": r"\dagger", "‡": r"\ddagger", "≤": r"\le", "≥": r"\ge", "→": r"\to"},
+    **{"α": r"\alpha", "λ": r"\lambda", "ρ": r"\rho", "σ": r"\sigma", "Δ": r"\Delta"},
+    **{"Σ": r"\Sigma", "‖": r"\|", "−": "-", "×": r"\times", "·": r"\cdot", "ᵀ": "^T"},
+}
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """A text that a spreadsheet would take for a formula gets a leading apostrophe."""
+
+    def defuse(value: Any) -> Any:
+        return "'" + value if isinstance(value, str) and re.match(FORMULA, value) else value
+
+    safe = frame.rename(columns=defuse)
+    for index, dtype in enumerate(frame.dtypes):
+        if not pd.api.types.is_numeric_dtype(dtype):
+            safe.isetitem(index, safe.iloc[:, index].map(defuse))
+    with replacing(path) as partial:
+        safe.to_csv(partial, index=False, lineterminator="\n")
+
+
+def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
+    """Read what `write_csv` wrote. An empty text is "", and an empty number NaN."""
+    quoted = re.compile("^'" + FORMULA)
+    converters = dict.fromkeys(text_columns, lambda text: quoted.sub("", text))
+    return pd.read_csv(path, converters=converters, keep_default_na=False, na_values=[""]).fillna(
+        dict.fromkeys(converters, "")
+    )
+
+
+def write_markdown(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
+    lines = []
+    for heading, frame in tables.items():
+        rows = [[_markdown(cell) for cell in row] for row in _rows(frame)]
+        rows.insert(1, ["---"] * frame.shape[1])
+        lines += [f"## {_markdown(heading)}", "", *(f"| {' | '.join(row)} |" for row in rows), ""]
+    write_text(path, "\n".join([*lines, _markdown(note)]).rstrip() + "\n")
+
+
+def write_latex(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
+    """Floats to be \\input by a document that loads booktabs and graphicx."""
+    lines = [r"% Needs \usepackage{booktabs,graphicx}."]
+    for heading, frame in tables.items():
+        head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in _rows(frame))
+        lines += [
+            r"\begin{table}[htp]\centering",
+            rf"\caption{{{_latex(heading)}}}\smallskip",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}",
+            *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
+            rf"\par\smallskip{{\footnotesize {_latex(note)}\par}}",
+            r"\end{table}",
+        ]
+    write_text(path, "\n".join(lines) + "\n")
+
+
+def _rows(frame: pd.DataFrame) -> list[list[str]]:
+    return [[str(cell) for cell in row] for row in [frame.columns, *frame.to_numpy()]]
+
+
+def _markdown(text: str) -> str:
+    return "<br>".join(re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", text).splitlines())
+
+
+def _latex(text: str) -> str:
+    """pdflatex stops at characters beyond its fonts, so those are written as code points."""
+
+    def spell(character: str) -> str:
+        if character in MATHEMATICS:
+            return f"${MATHEMATICS[character]}$"
+        typeset = " " <= character <= "~" or ("À" <= character <= "ÿ" and character not in "ÐÞðþ")
+        return character if typeset else f"U+{ord(character):04X}"
+
+    return "".join(map(spell, " ".join(text.split()).translate(LATEX)))
+
+
+def _latex_cell(text: str) -> str:
+    lines = [_latex(line) for line in text.splitlines()]
+    if len(lines) < 2:
+        return "".join(lines)
+    return r"\begin{tabular}[t]{@{}l@{}}" + r" \\ ".join(lines) + r"\end{tabular}"
