@@ -1,0 +1,23 @@
+"""OLRSC with its paper's settings, and as it comes by default."""
+
+from streambasis import OLRSC
+from streambasis_baselines import Method, Task
+
+
+def _as_published(task: Task, assign_labels: str) -> OLRSC:
+    return OLRSC(task.n_clusters, batch_size=1, assign_labels=assign_labels, random_state=task.seed)
+
+
+SPECTRAL = Method(
+    "olrsc",
+    lambda task: _as_published(task, "spectral"),
+    experiments=("subspace_clustering", "recovery_map", "recovery_convergence", "rank_influence"),
+    label="OLRSC",
+)
+KMEANS = Method("olrsc-f", lambda task: _as_published(task, "kmeans"), label="OLRSC-F")
+DEFAULT = Method(
+    "olrsc-default",
+    lambda task: OLRSC(task.n_clusters, random_state=task.seed),
+    label="OLRSC (default)",
+    keeps_settings=True,
+)
