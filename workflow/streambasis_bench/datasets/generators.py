@@ -16,6 +16,11 @@ class Samples:
     bases: np.ndarray | None = None
 
 
+def data_random(seed: int) -> np.random.Generator:
+    """A stream apart from `default_rng(seed)`, lest a method's random start be the true basis."""
+    return np.random.default_rng([seed, 1])
+
+
 def subspaces(
     seed: int,
     *,
@@ -36,7 +41,7 @@ def subspaces(
         raise ValueError(f"form must be 'code' or 'text', not {form!r}")
     if rank > n_features:
         raise ValueError(f"{n_classes} subspaces of dimension {dimension} need {rank} features")
-    random = np.random.default_rng(seed)
+    random = data_random(seed)
     bases = random.standard_normal((rank, n_features))
     if form == "code":
         bases = np.linalg.qr(bases.T).Q.T
@@ -59,7 +64,7 @@ def mixture(
     n_classes: int = 5,
 ) -> Samples:
     """Equally large Gaussians, cut at 3σ in each coordinate, with means uniform in [0, 20]."""
-    random = np.random.default_rng(seed)
+    random = data_random(seed)
     means = random.uniform(0, 20, (n_classes, n_features))
     y = random.permutation(np.arange(n_samples) % n_classes)
     noise = random.standard_normal((n_samples, n_features))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from streambasis_bench.datasets.generators import Samples, mixture, subspaces
+from streambasis_bench.datasets.generators import Samples, data_random, mixture, subspaces
 
 GENERATORS: dict[str, Callable[..., Samples]] = {"subspaces": subspaces, "mixture": mixture}
 
@@ -27,7 +27,7 @@ def draw(recipe: Mapping[str, Any], seed: int, root: Path = Path()) -> Samples:
     else:
         folder = root / recipe["folder"]
         X, y = np.load(folder / "X.npy", mmap_mode="r"), np.load(folder / "y.npy")
-        rows = np.random.default_rng(seed).permutation(len(y))[: recipe["n_samples"]]
+        rows = data_random(seed).permutation(len(y))[: recipe["n_samples"]]
         names = json.loads((folder / "classes.json").read_text(encoding="utf-8"))
         samples = Samples(np.asarray(X[rows], dtype=np.float64), y[rows], names)
     if recipe.get("row_length"):

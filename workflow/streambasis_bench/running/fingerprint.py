@@ -36,40 +36,54 @@ def source_files(*modules: str | Path) -> set[Path]:
         path = waiting.pop()
         if path and path not in found:
             found.add(path)
-            waiting += [_defining_file(path, *imported[:2]) for imported in _imports(path)]
+            for module, name, _ in _imports(path):
+                waiting += _defining_files(path, module, name)
     return found
 
 
 def _imports(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each import as (module, name, local name). Relative modules keep their dots."""
-    for node in _import_nodes(path.read_bytes() if path.suffix == ".py" else b""):
-        for alias in node.names:
-            if isinstance(node, ast.Import):
-                yield alias.name, "", ""
-            else:
-                yield "." * node.level + (node.module or ""), alias.name, alias.asname or alias.name
+    for node in _nodes(path):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, "", "") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = "." * node.level + (node.module or "")
+            yield from ((module, alias.name, alias.asname or alias.name) for alias in node.names)
+
+
+def _nodes(path: Path) -> list[ast.AST]:
+    return _parse(path.read_bytes()) if path.suffix == ".py" else []
 
 
 @cache
-def _import_nodes(source: bytes) -> list[ast.Import | ast.ImportFrom]:
+def _parse(source: bytes) -> list[ast.AST]:
     try:
         nodes = ast.walk(ast.parse(source))
-    except SyntaxError:  # Discovery reports the file; here it merely imports nothing.
+    except (SyntaxError, ValueError):  # Discovery reports the file; here it imports nothing.
         return []
-    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.ClassDef)]
 
 
-def _defining_file(importer: Path, module: str, name: str) -> Path | None:
+def _defining_files(importer: Path, module: str, name: str) -> list[Path]:
     """Look through a package's re-exports, so that its other methods do not count as imported."""
     path = _locate(module, importer.parent)
-    if path is None or path.name != "__init__.py" or not name:
-        return path
-    if submodule := _module_file(path.parent / name):
-        return submodule
+    if path is None or path.name != "__init__.py":
+        return [path] if path else []
+    if name and (submodule := _module_file(path.parent / name)):
+        return [submodule]
     for source, original, exported in _imports(path):
-        if exported == name and _locate(source, path.parent) != path:
-            return _defining_file(path, source, original)
-    return path
+        if name and exported == name and _locate(source, path.parent) != path:
+            return _defining_files(path, source, original)
+    if b"def __getattr__" not in path.read_bytes():
+        return [path]
+    # The package imports on demand: take the file with that class, or else all of them.
+    members = sorted(path.parent.glob("[!.]*.py"))
+    owners = [
+        member
+        for member in members
+        if any(isinstance(node, ast.ClassDef) and node.name == name for node in _nodes(member))
+    ]
+    return owners or members
 
 
 def _locate(module: str, beside: Path | None = None) -> Path | None:

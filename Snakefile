@@ -1,0 +1,11 @@
+# snakemake --cores 8 quick    every table, figure and claim at a small size, with no network
+# snakemake --cores 8          both papers at full size
+# snakemake --cores 8 claims   only the claims; `tables` and `quick_tables` make only the tables
+#
+# docs/suite.md lists the settings. The rules are part of the package, so that an installed copy
+# can run them too: see workflow/streambasis_bench/rules/.
+
+from importlib.resources import files
+
+
+include: str(files("streambasis_bench") / "rules" / "workflow.smk")

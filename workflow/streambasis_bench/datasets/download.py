@@ -1,0 +1,151 @@
+"""Get a data set's files into data/downloads, from a mirror or from the publishers."""
+
+import shutil
+import sys
+import time
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pooch
+import requests
+import urllib3
+
+from streambasis_bench.atomic import replacing
+from streambasis_bench.running.fingerprint import file_digest
+
+DOWNLOADS = Path("data/downloads")
+HEADERS = {"User-Agent": "streambasis"}  # 10x refuses Python's default.
+ATTEMPTS = 3
+PAUSE_SECONDS = 0.5
+TIMEOUT_SECONDS = (4.0, 8.0)  # To connect, and between two bytes.
+
+
+class Unavailable(Exception):
+    """A file cannot be had, or is not what the catalog says."""
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    path: Path
+    addresses: list[str]
+    checksums: list[str]
+    reported: str | None
+
+
+def remote_files(name: str, entry: Mapping[str, Any], mirror: str | None) -> list[RemoteFile]:
+    folder = entry.get("folder", name)
+    return [
+        RemoteFile(
+            DOWNLOADS / folder / file,
+            [f"{mirror.rstrip('/')}/{folder}/{file}"] if mirror else facts.get("urls", []),
+            facts.get("checksums", []),
+            facts.get("reported"),
+        )
+        for file, facts in entry.get("files", {}).items()
+    ]
+
+
+def fetch(file: RemoteFile) -> None:
+    """Keep a sound copy, or else try each address in turn."""
+    # Without a checksum, only the original can say whether a copy is current.
+    trusted = file.checksums or not local_originals(file)
+    causes = []
+    if trusted and file.path.is_file():
+        if not (flaw := _flaw(file.path, file.checksums)):
+            return
+        causes.append(f"the copy in {file.path.parent}: {flaw}")
+    for address in file.addresses:
+        if not (cause := _fetch_from(address, file)):
+            return
+        causes.append(f"{address}: {cause}")
+    raise Unavailable(f"{file.path.name} ({'; '.join(causes) or 'it has no public address'})")
+
+
+def _fetch_from(address: str, file: RemoteFile) -> str | None:
+    """None on success, and otherwise the last cause."""
+    stalls = 0
+    for attempt in range(ATTEMPTS):
+        time.sleep(attempt * PAUSE_SECONDS)
+        try:
+            with replacing(file.path) as partial:
+                _transfer(address, partial)
+                if flaw := _flaw(partial, file.checksums):
+                    raise Unavailable(flaw)
+            return None
+        except FileNotFoundError:
+            return "no such file"
+        except requests.HTTPError as error:
+            assert error.response is not None
+            cause = f"HTTP {error.response.status_code}"
+            if error.response.status_code < 500 and error.response.status_code not in (408, 429):
+                return cause
+        except requests.RequestException as error:
+            inner = error.args[0] if error.args else None
+            if isinstance(inner, urllib3.exceptions.MaxRetryError):  # Offline, or no such host.
+                return f"no connection ({type(inner.reason).__name__})"
+            stalled = isinstance(inner, urllib3.exceptions.TimeoutError)
+            cause = "the connection stalled" if stalled else f"broken off ({type(error).__name__})"
+            if (stalls := stalls + stalled) == 2:
+                return cause
+        except (Unavailable, zipfile.BadZipFile, KeyError) as error:
+            cause = str(error)
+    return cause
+
+
+def _transfer(address: str, target: Path) -> None:
+    if local := _local_path(address):
+        shutil.copyfile(local, target)
+        return
+    url, _, member = address.partition("#")
+    download = pooch.HTTPDownloader(
+        progressbar=sys.stderr.isatty(), chunk_size=2**16, headers=HEADERS, timeout=TIMEOUT_SECONDS
+    )
+    print(f"Downloading {url}", file=sys.stderr)
+    download(url, str(target), None)
+    if member:
+        with zipfile.ZipFile(target) as archive:
+            content = archive.read(member)
+        target.write_bytes(content)
+
+
+def _flaw(path: Path, checksums: list[str]) -> str | None:
+    with path.open("rb") as file:
+        start = file.read(512).lstrip().lower()
+    if start.startswith((b"<!doctype html", b"<html", b"<?xml")):
+        return "a web page in place of the data"
+    if checksums and not any(matches(path, checksum) for checksum in checksums):
+        return f"wrong checksum, sha256:{file_digest(path)}"
+    return None if start else "an empty file"
+
+
+def matches(path: Path, checksum: str) -> bool:
+    algorithm, _, expected = checksum.partition(":")
+    return file_digest(path, algorithm) == expected
+
+
+def is_within_reach(file: RemoteFile) -> bool:
+    """A quick look, which downloads nothing, at whether `fetch` is worth another try."""
+    if local_originals(file) or (file.path.is_file() and not _flaw(file.path, file.checksums)):
+        return True
+    return any(_answers(address) for address in file.addresses if not _local_path(address))
+
+
+def local_originals(file: RemoteFile) -> list[Path]:
+    return [path for path in map(_local_path, file.addresses) if path and path.is_file()]
+
+
+def _local_path(address: str) -> Path | None:
+    if address.startswith(("http://", "https://")):
+        return None
+    return Path(address.removeprefix("file://"))
+
+
+def _answers(address: str) -> bool:
+    try:
+        with requests.get(address, headers=HEADERS, stream=True, timeout=3) as response:
+            return response.ok
+    except requests.RequestException:
+        return False

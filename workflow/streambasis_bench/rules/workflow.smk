@@ -1,0 +1,35 @@
+"""The targets. Data goes one way: prepare → run → score → tables, figures, claims → report."""
+
+
+include: "common.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        lambda _: goal("paper", "all"),
+
+
+rule quick:
+    input:
+        lambda _: goal("quick", "all"),
+
+
+rule tables:
+    input:
+        lambda _: goal("paper", "tables"),
+
+
+rule quick_tables:
+    input:
+        lambda _: goal("quick", "tables"),
+
+
+include: "data.smk"
+include: "runs.smk"
+include: "tables.smk"
+include: "findings.smk"
+
+
+onsuccess:
+    print_last_lines()

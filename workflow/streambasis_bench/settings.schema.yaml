@@ -1,0 +1,109 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  mirror: {type: [string, "null"], description: A folder or address that replaces the publishers.}
+  datasets: &names {type: array, items: {type: string}, uniqueItems: true}
+  methods: *names
+  experiments: *names
+  strict: {type: boolean}
+  retry: {type: boolean}
+  seeds: {type: [integer, "null"], minimum: 1, description: Replaces every count of seeds.}
+  time_limit: {type: number, exclusiveMinimum: 0, maximum: 100000000, description: Seconds a run.}
+  memory_limit: {type: number, exclusiveMinimum: 0, description: Megabytes a run.}
+  method_files: *names
+  column_order: *names
+  cost:
+    type: object
+    additionalProperties: {type: array, items: {type: number}, minItems: 4, maxItems: 4}
+  clusterers:
+    type: object
+    propertyNames: &name {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [estimator]
+      properties:
+        estimator: {type: string, description: The class's import path.}
+        parameters: {type: object}
+        clusters_parameter: {type: string, description: Its name for n_clusters.}
+        experiments: *names
+        label: {type: string}
+        batch: {type: boolean}
+  data:
+    type: object
+    propertyNames: *name
+    additionalProperties: {$ref: "#/$defs/dataset"}
+  paper: &scale
+    type: object
+    propertyNames: *name
+    additionalProperties: {$ref: "#/$defs/experiment"}
+  quick: *scale
+$defs:
+  count: &count {type: integer, minimum: 1}
+  dataset:
+    type: object
+    additionalProperties: false
+    properties:
+      path: {type: string, description: A file of yours that `streambasis cluster` can read.}
+      labels: {type: string, description: The column of true classes.}
+      drop: *names
+      matrix: {type: string}
+      transpose: {type: boolean}
+      files:
+        type: object
+        minProperties: 1
+        propertyNames: *name
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            urls: {<<: *names, description: "Tried in order. A.zip#NAME is a member of the archive."}
+            checksums:
+              type: array
+              description: The file must match one of them.
+              items: &checksum {type: string, pattern: "^(sha256|md5):[0-9a-f]+$"}
+            reported: {<<: *checksum, description: A checksum from one source; a mismatch warns.}
+      folder: {<<: *name, description: Its folder in a mirror; by default its name.}
+      reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations]}
+      bundled: {enum: [iris, wine, digits], description: A data set that scikit-learn ships.}
+      generator: {enum: [subspaces, mixture]}
+      parameters: {type: object}
+      source: {type: string, description: The data set that this one is made from.}
+      shape: {type: array, items: {type: [integer, "null"]}, minItems: 2, maxItems: 2}
+      classes:
+        description: Their number, or their sizes in the order of their names.
+        anyOf: [*count, {type: array, items: *count}]
+      stand_in: {type: string}
+      subsample: {<<: *count, description: Rows drawn anew for each seed.}
+      log_counts: {type: boolean, description: "Counts per 10,000, then log1p."}
+      components: {<<: *count, description: Principal components to keep.}
+      experiments: {<<: *names, description: Those that it joins; by default the tables.}
+  experiment:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: *names
+      seeds: *count
+      batch_seeds: *count
+      large_batch_seeds: *count
+      large_above: *count
+      row_length: {type: [number, "null"], exclusiveMinimum: 0}
+      parameters: {type: object, description: The generator's.}
+      grid: &axes
+        type: object
+        description: Values to go through, of the generator (grid) or the estimator (sweep).
+        additionalProperties: {type: array, minItems: 1, uniqueItems: true}
+      sweep: *axes
+      settings: {type: object, description: Set wherever an estimator has them.}
+      labels: {type: boolean}
+      measure: {enum: [ev, error]}
+      trace: {type: boolean}
+      atoms: {type: boolean}
+      max_samples: {type: object, additionalProperties: *count}
+      per_dataset:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties: {settings: {type: object}, without: *names}

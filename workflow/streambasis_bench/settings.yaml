@@ -1,0 +1,146 @@
+# The defaults. Change them with --config KEY=VALUE or --configfile FILE; see docs/suite.md.
+
+mirror: null
+datasets: []
+methods: []
+experiments: []
+strict: false
+retry: false
+seeds: null
+time_limit: 7200
+memory_limit: 3000
+method_files: []
+clusterers: {}
+data: {}
+
+paper:
+  subspace_clustering:
+    <<: &table_seeds {seeds: 10, batch_seeds: 3, large_batch_seeds: 1, large_above: 3500}
+    datasets: [mushrooms, dna, protein, usps, mnist-7k, mnist-10k, mnist-20k]
+    row_length: 1
+  matrix_factorization:
+    <<: *table_seeds
+    datasets: [synthetic, iris, wine, ionosphere, 20news, mnist-10k, pbmc, pbmc-log]
+    row_length: 200
+    per_dataset:
+      20news: {settings: {n_representatives: 20}}
+      mnist-10k: {settings: {n_representatives: 25}}
+      pbmc: {without: [mf, cvxmf]}
+      pbmc-log: {without: [mf, cvxmf]}
+  controls:
+    <<: *table_seeds
+    datasets: [mushrooms, dna, protein, usps, mnist-7k, mnist-10k, mnist-20k,
+               synthetic, iris, wine, ionosphere, 20news, pbmc, pbmc-log]
+    row_length: 1
+  recovery_map:
+    <<: &recovery
+      datasets: [subspaces]
+      seeds: 1
+      measure: ev
+      labels: false
+      settings: {normalize: false, n_epochs: 1, assign_labels: null}
+    parameters: {n_features: 100, n_per_class: 1000}
+    grid:
+      dimension: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+      corruption: [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5]
+  recovery_convergence:
+    <<: *recovery
+    trace: true
+    parameters: {n_features: 1000, n_per_class: 5000, dimension: 25}
+    grid: {corruption: [0.01, 0.1, 0.3, 0.5]}
+  rank_influence:
+    datasets: [subspaces]
+    seeds: 3
+    measure: ev
+    settings: {normalize: false}
+    parameters: {n_features: 200, n_per_class: 1000, dimension: 10}
+    grid: {corruption: [0.01, 0.1, 0.3, 0.5]}
+    sweep: {n_components: [2, 20, 40, 60, 80, 100, 120, 140, 160, 180]}
+  mixture_embedding:
+    <<: &picture {seeds: 1, row_length: 200, atoms: true} # A picture shows one run.
+    datasets: [separated, synthetic]
+  factorization_time:
+    datasets: [synthetic]
+    seeds: 3
+    row_length: 200
+    measure: error
+    grid: {n_samples: [1000, 3000, 10000, 100000, 1000000]}
+    max_samples: {mf: 100000, cvxmf: 10000}
+  factorization_convergence:
+    datasets: [synthetic]
+    seeds: 3
+    row_length: 200
+    measure: error
+    trace: true
+    labels: false
+    settings: {cluster_on: null}
+  mnist_atoms:
+    <<: *picture
+    datasets: [mnist-10k]
+    settings: {n_representatives: 25}
+  pbmc_embedding:
+    <<: *picture
+    datasets: [pbmc-log]
+
+# What differs from `paper`.
+quick:
+  subspace_clustering:
+    <<: &two_seeds {seeds: 2, batch_seeds: 2}
+    datasets: [subspaces, digits-600]
+    parameters: {n_features: 40, n_per_class: 100, dimension: 4}
+  matrix_factorization:
+    <<: *two_seeds
+    datasets: [synthetic, iris-sklearn, wine-sklearn]
+    parameters: {n_samples: 300}
+  controls:
+    <<: *two_seeds
+    datasets: [subspaces, digits-600]
+    parameters: {n_features: 40, n_per_class: 100, dimension: 4}
+  recovery_map:
+    parameters: {n_features: 40, n_per_class: 100}
+    grid: {dimension: [1, 3], corruption: [0, 0.1, 0.3]}
+  recovery_convergence:
+    parameters: {n_features: 60, n_per_class: 200, dimension: 2}
+    grid: {corruption: [0.01, 0.3]}
+  rank_influence:
+    seeds: 2
+    parameters: {n_features: 40, n_per_class: 100, dimension: 2}
+    grid: {corruption: [0.01, 0.3]}
+    sweep: {n_components: [2, 8, 16]}
+  mixture_embedding:
+    parameters: {n_samples: 300}
+  factorization_time:
+    seeds: 2
+    grid: {n_samples: [100, 300, 3000]}
+    max_samples: {cvxmf: 300}
+  factorization_convergence:
+    seeds: 2
+    parameters: {n_samples: 300}
+  mnist_atoms:
+    datasets: [digits-600]
+    settings: {n_representatives: 10}
+  pbmc_embedding:
+    datasets: [digits-600]
+
+column_order:
+  [olrsc, olrsc-f, olrsc2, olrsc-default, orpca, lrr, lrr2, ssc, pcp, pca,
+   mf, cvxmf, online-mf, online-cvxmf, online-cvxmf-ru, online-cvxmf-default,
+   largest-class, kmeans, pca-kmeans, knn-spectral, orpca-kmeans, ensc, ssc-omp]
+
+# A run's rough cost, which orders the jobs and changes no result:
+# nanoseconds per n·p, n·p², n² and n²·p, for n samples of p features.
+cost:
+  default: [100, 0, 0, 0]
+  olrsc: [500, 0, 30, 0]
+  olrsc-f: [500, 0, 0, 0]
+  orpca: [500, 0, 30, 0]
+  olrsc2: [2000, 3, 0, 0]
+  pcp: [1000, 3, 0, 0]
+  lrr: [2000, 7, 0, 0]
+  lrr2: [2000, 5, 0, 0]
+  ssc: [0, 0, 500, 4]
+  mf: [4000, 0, 0, 0]
+  cvxmf: [6000, 0, 0, 0]
+  knn-spectral: [0, 0, 10, 0.05]
+  ensc: [0, 0, 100, 0.3]
+  ssc-omp: [0, 0, 50, 0.3]
