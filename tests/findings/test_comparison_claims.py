@@ -1,0 +1,71 @@
+import pandas as pd
+import pytest
+
+from streambasis_bench.claims import comparisons
+
+NO_TRACES = pd.DataFrame(columns=["method", "seed", "seconds", "value"])
+SUBSPACE = {"olrsc": [80, 81, 82], "orpca": [60, 62, 61], "lrr": [50], "ssc": [55]}
+SUBSPACE |= {"olrsc-f": [80, 81, 82], "orpca-kmeans": [70, 72, 71]}
+
+
+def scored(experiment, scores):
+    return pd.DataFrame(
+        {"experiment": experiment, "dataset": "dna", "method": method, "seed": seed}
+        | dict.fromkeys(["accuracy", "purity"], score / 100)
+        for method, seeds in scores.items()
+        for seed, score in enumerate(seeds)
+    )
+
+
+def timed(online, batch):
+    return pd.DataFrame(
+        {"experiment": "factorization_time", "method": method, "n_samples": n}
+        | {"fit_seconds": n**power, "label_seconds": n}
+        for method, power in (("online-cvxmf", online), ("cvxmf", batch))
+        for n in (1e3, 1e4)
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "verdict"),
+    [
+        ({}, "holds"),
+        ({"ssc": [90]}, "fails"),
+        ({"orpca-kmeans": [85, 86, 88]}, "fails"),
+        ({"orpca": [79, 84, 78]}, "inconclusive"),
+        ({"orpca-kmeans": [80, 81, 82]}, "inconclusive"),
+        ({"lrr": [79]}, "inconclusive"),
+        ({"lrr": []}, "inconclusive"),
+    ],
+)
+def test_olrsc_accuracy(changes, verdict):
+    runs = scored("subspace_clustering", SUBSPACE | changes)
+    assert comparisons.olrsc_accuracy(runs).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("online", "verdict"),
+    [([65, 66], "holds"), ([60, 61], "fails"), ([55, 75], "inconclusive"), ([], "inconclusive")],
+)
+def test_cvxmf_accuracy(online, verdict):
+    runs = scored("matrix_factorization", {"cvxmf": [70], "online-cvxmf": online})
+    assert comparisons.cvxmf_accuracy(runs).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("online", "batch", "verdict"), [(0, 1, "holds"), (0.5, 1, "fails"), (0, 0, "fails")]
+)
+def test_cvxmf_time(online, batch, verdict):
+    assert comparisons.cvxmf_time(timed(online, batch), NO_TRACES).verdict == verdict
+
+
+def test_time_to_an_error_is_reported():
+    points = [
+        ("cvxmf", 1, 30),
+        ("cvxmf", 2, 20),
+        ("online-cvxmf", 3, 10.2),
+        ("online-cvxmf", 4, 10),
+    ]
+    traces = pd.DataFrame(points, columns=["method", "seconds", "value"]).assign(seed=0)
+    measured = comparisons.cvxmf_time(timed(0, 1), traces).measured
+    assert "cvxmf never (0 of 1 seeds), online-cvxmf 3 s (1 of 1 seeds)" in measured

@@ -1,0 +1,95 @@
+"""The papers' limit theorems, judged on the traces. Every curve is a mean over seeds."""
+
+import numpy as np
+import pandas as pd
+from scipy.integrate import cumulative_trapezoid
+
+from .verdicts import (
+    Finding,
+    decade,
+    falls_at_rate,
+    in_the_limit,
+    judged,
+    levels_off,
+    mean_over_seeds,
+    slope,
+    stays_bounded,
+    vanishes,
+)
+
+BOUNDED = ("v", "e", "u", "A/t", "B/t", "M", "D")
+
+
+def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
+    gap = mean_over_seeds(trace, "surrogate") - mean_over_seeds(trace, "held_out")
+    noise = 2 * mean_over_seeds(trace, "held_out_se").iloc[-1] / np.sqrt(trace["seed"].nunique())
+    return vanishes(f"|{name} − held-out loss|", gap, noise)
+
+
+def olrsc_bounded(trace: pd.DataFrame) -> Finding:
+    parts = {n: stays_bounded(f"‖{n}‖", mean_over_seeds(trace, n)) for n in BOUNDED}
+    growing = [name for name, part in parts.items() if part.verdict == "fails"]
+    note = f"still growing: {', '.join(growing)}" if growing else ""
+    return in_the_limit(trace, *parts.values(), note=note)
+
+
+def olrsc_surrogate(trace: pd.DataFrame) -> Finding:
+    surrogate = mean_over_seeds(trace, "surrogate")
+    least = (trace["surrogate"] - trace["empirical"]).min(skipna=False)
+    return in_the_limit(
+        trace,
+        levels_off("g_t", surrogate),
+        judged(f"g_t − f_t is at least {least:.3g}", "g_t ≥ f_t throughout", least >= 0),
+        vanishes("g_t − f_t", surrogate - mean_over_seeds(trace, "empirical")),
+        _meets_held_out(trace, "g_t"),
+    )
+
+
+def olrsc_step_rate(trace: pd.DataFrame) -> Finding:
+    return in_the_limit(trace, falls_at_rate("D's step", mean_over_seeds(trace, "step"), -1))
+
+
+def olrsc_stationary(trace: pd.DataFrame) -> Finding:
+    gradient = mean_over_seeds(trace, "gradient")
+    note = "its slope is {:.2f} ± {:.2f}".format(*slope(decade(gradient)))
+    return in_the_limit(trace, vanishes("the gradient's norm", gradient), note=note)
+
+
+def gap_exponent(trace: pd.DataFrame) -> float:
+    return 2 / (trace["n_features"].iloc[0] + 2)
+
+
+def cvxmf_gap_rate(trace: pd.DataFrame) -> Finding:
+    # No slope is fitted: Δ_t can be 0, and the usual margin of 0.2 exceeds the exponent itself.
+    gap = mean_over_seeds(trace, "gap")
+    scaled = gap * gap.index ** gap_exponent(trace)
+    early, late = scaled.loc[:100].max(skipna=False), decade(scaled).max(skipna=False)
+    measured = f"Δ_t·t^(2/(m+2)) peaks at {early:.3g} up to t = 100, {late:.3g} in the last decade"
+    return in_the_limit(trace, judged(measured, "the later peak is no higher", late <= early))
+
+
+def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
+    """The trace with Σ‖D_t − D*_t‖/(t + 1), by the trapezoid rule between its checkpoints."""
+    runs = [
+        run.assign(
+            distance_sum=cumulative_trapezoid(run["distance"], np.log1p(run["t"]), initial=0)
+        )
+        for _, run in trace.groupby("seed")
+    ]
+    return pd.concat(runs)
+
+
+def cvxmf_drift(trace: pd.DataFrame) -> Finding:
+    return in_the_limit(
+        trace,
+        falls_at_rate("D*'s step", mean_over_seeds(trace, "drift"), -1),
+        levels_off("the sum", mean_over_seeds(distance_sums(trace), "distance_sum")),
+    )
+
+
+def cvxmf_surrogate(trace: pd.DataFrame) -> Finding:
+    surrogate = levels_off("ĝ_t", mean_over_seeds(trace, "surrogate"))
+    # Unlike the held-out loss, this has no sampling error of its own.
+    gap = mean_over_seeds(trace, "surrogate") - mean_over_seeds(trace, "expected")
+    note = vanishes("its distance from the mean loss of the rows that are drawn from", gap).measured
+    return in_the_limit(trace, surrogate, _meets_held_out(trace, "ĝ_t"), note=note)

@@ -1,0 +1,49 @@
+"""Run the claims that need only small problems. A solver that misses its optimum stops the run."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+import pandas as pd
+
+from ..atomic import write_text
+from . import batch_solvers, cvxmf_steps, olrsc_steps
+from .verdicts import Finding
+
+Checks = Mapping[str, Callable[[], Finding]]
+
+OF_OUR_SOLVERS: Checks = {
+    "olrsc-closed-form": olrsc_steps.closed_form,
+    "olrsc-coding": olrsc_steps.coding,
+    "olrsc-basis-step": olrsc_steps.basis_step,
+    "lrr-optimum": batch_solvers.lrr_optimum,
+    "pcp-optimum": batch_solvers.pcp_optimum,
+    "ssc-optimum": batch_solvers.ssc_optimum,
+    "cvxmf-coding": cvxmf_steps.coding,
+    "cvxmf-step": cvxmf_steps.step,
+    "cvxmf-hull": cvxmf_steps.hull,
+}
+OF_THE_PAPERS: Checks = {
+    "olrsc-one-sweep": olrsc_steps.one_sweep,
+    "olrsc-convex-gap": olrsc_steps.convex_gap,
+    "olrsc-gradient": olrsc_steps.gradient,
+    "olrsc-memory": olrsc_steps.memory,
+}
+
+
+def run(path: Path, ours: Checks = OF_OUR_SOLVERS, theirs: Checks = OF_THE_PAPERS) -> None:
+    found = {name: check() for name, check in {**ours, **theirs}.items()}
+    missed = [
+        f"{name}: our solver is wrong: {found[name].measured}; wanted {found[name].threshold}"
+        for name in ours
+        if found[name].verdict != "holds"
+    ]
+    if missed:
+        raise SystemExit("\n".join(missed))
+    rows = [{"id": name, **asdict(finding)} for name, finding in found.items()]
+    write_text(path, pd.DataFrame(rows).to_csv(index=False))
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))

@@ -1,0 +1,108 @@
+"""Long runs of the two algorithms, measured at ten values of t in each decade."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.linalg import norm
+
+from streambasis import OLRSC, OnlineConvexMF
+
+from ..atomic import write_text
+from . import cvxmf_objectives as cvxmf
+from . import olrsc_objectives as olrsc
+from .problems import RANK, overlapping_mixture, unit_subspaces
+
+HELD_OUT = 5000
+DRIFT_STEPS = 8  # D* moves by a random amount, so its step is a mean over this many
+
+
+def checkpoints(steps: int) -> list[int]:
+    """From t = 10 to the end, counted from the end so that decades begin at a checkpoint."""
+    times = np.round(steps / 10 ** (np.arange(100) / 10)).astype(int)
+    return sorted(set(times[times >= 10].tolist()))
+
+
+def olrsc_trace(steps: int, seed: int) -> pd.DataFrame:
+    """The norms of v, e and u are the largest, and `step` the mean, since the last checkpoint."""
+    Z, fresh = np.split(unit_subspaces(steps + HELD_OUT, seed=seed), [steps])
+    V, E, U = np.empty((steps, RANK)), np.empty_like(Z), np.empty((steps, RANK))
+    moves, last_basis = np.empty(steps), np.zeros((RANK, Z.shape[1]))
+    stops = set(checkpoints(steps))
+    rows: list[dict[str, float]] = []
+
+    def watch(model: Any) -> None:
+        t = model.n_samples_seen_
+        _, V[t - 1 : t], E[t - 1 : t], U[t - 1 : t] = model._last_batch
+        moves[t - 1] = norm(model.components_ - last_basis)
+        last_basis[:] = model.components_
+        if t not in stops:
+            return
+        recent = slice(int(rows[-1]["t"]) if rows else 1, t)
+        codes = olrsc.tight_codes(model, fresh, 1e-6)
+        held_out = olrsc.losses(model, fresh, *codes)
+        rows.append(
+            {
+                "t": t,
+                "v": norm(V[recent], axis=1).max(),
+                "e": norm(E[recent], axis=1).max(),
+                "u": norm(U[recent], axis=1).max(),
+                "A/t": norm(model._A) / t,
+                "B/t": norm(model._B) / t,
+                "M": norm(model._M),
+                "D": norm(model.components_),
+                "step": moves[recent].mean(),
+                "surrogate": olrsc.surrogate(model, Z[:t], V[:t], E[:t], U[:t]),
+                "empirical": olrsc.empirical_loss(model, Z[:t]),
+                "held_out": held_out.mean(),
+                "held_out_se": held_out.std() * np.sqrt(1 / t + 1 / HELD_OUT),
+                "gradient": model.lambda1 * norm(olrsc.printed_gradient(model, fresh, *codes)),
+            }
+        )
+
+    olrsc.per_sample(OLRSC, RANK, random_state=seed, callback=watch).fit(Z)
+    return pd.DataFrame(rows).assign(seed=seed)
+
+
+def cvxmf_trace(steps: int, seed: int) -> pd.DataFrame:
+    X, fresh = overlapping_mixture(seed)
+    stops = set(checkpoints(steps))
+    wanted = {t - back for t in stops for back in range(DRIFT_STEPS + 1)}
+    hull, best, rows = cvxmf.WholeHull(X, 5), [], []
+
+    def watch(model: Any) -> None:
+        t, D = model.n_iter_, model.components_
+        if t in wanted:
+            best.append(hull.minimiser(model._A, model._B))
+        if t not in stops:
+            return
+        cost, held_out = cvxmf.basis_cost(model, D), cvxmf.losses(model, fresh)
+        rows.append(
+            {
+                "t": t,
+                "n_features": X.shape[1],
+                "gap": max(cost - cvxmf.basis_cost(model, best[-1]), 0) / t,
+                "distance": norm(D - best[-1]),
+                "drift": norm(np.diff(best[-DRIFT_STEPS - 1 :], axis=0), axis=(1, 2)).mean(),
+                "surrogate": (cost + model._constant) / t,
+                "held_out": held_out.mean(),
+                "expected": cvxmf.losses(model, X).mean(),
+                # The stream is t draws from X, itself a sample, as the held-out rows are.
+                "held_out_se": held_out.std() * np.sqrt(1 / t + 1 / len(X) + 1 / len(fresh)),
+            }
+        )
+
+    cvxmf.paper_settings(OnlineConvexMF, steps, random_state=seed, callback=watch).fit(X)
+    return pd.DataFrame(rows).assign(seed=seed)
+
+
+def main(algorithm: str, steps: str, seeds: str, path: str) -> None:
+    trace = {"olrsc": olrsc_trace, "cvxmf": cvxmf_trace}[algorithm]
+    runs = pd.concat(trace(int(steps), seed) for seed in range(int(seeds)))
+    write_text(Path(path), runs.to_csv(index=False))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

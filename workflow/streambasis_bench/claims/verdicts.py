@@ -1,0 +1,110 @@
+"""The thresholds, and the rules that turn a measurement into a verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+EXACT = 1e-6  # relative, for closed forms and exact solvers
+ITERATIVE = 1e-3  # relative, for LRR, PCP and SSC
+SLOPE_MARGIN = 0.2
+LEVEL = 0.05  # a change over a decade that counts as none
+SHORTEST_RUN = 10_000  # steps; a shorter run says nothing about a rate or a limit
+
+
+@dataclass(frozen=True)
+class Finding:
+    measured: str
+    threshold: str
+    verdict: str  # holds, fails or inconclusive
+
+
+def judged(measured: str, threshold: str, holds: bool) -> Finding:
+    return Finding(measured, threshold, "holds" if holds else "fails")
+
+
+def together(*parts: Finding, note: str = "") -> Finding:
+    """The worst verdict of the parts. The note is reported but not judged."""
+    return Finding(
+        "; ".join(filter(None, [*(part.measured for part in parts), note])),
+        "; ".join(dict.fromkeys(part.threshold for part in parts)),
+        max((part.verdict for part in parts), key=["holds", "inconclusive", "fails"].index),
+    )
+
+
+def relative_error(value: float | np.ndarray, reference: float | np.ndarray) -> float:
+    return float(np.linalg.norm(value - reference) / np.linalg.norm(reference))
+
+
+def agrees(name: str, errors: float | list[float], limit: float = EXACT) -> Finding:
+    worst = np.max(errors)  # unlike the built-in, it lets a NaN through, which then fails
+    return judged(f"{name} {worst:.1e}", f"relative error ≤ {limit:.0e}", worst <= limit)
+
+
+def mean_over_seeds(trace: pd.DataFrame, column: str) -> pd.Series:
+    """A column against t. One seed's NaN makes the mean NaN, so it cannot go unseen."""
+    return trace.pivot(index="t", columns="seed", values=column).mean(axis=1, skipna=False)
+
+
+def decade(curve: pd.Series, back: int = 0) -> pd.Series:
+    """The curve over its last decade of t, or an earlier one, both ends included."""
+    end = curve.index[-1] / 10**back
+    return curve.loc[end / 10 : end]
+
+
+def slope(curve: pd.Series) -> tuple[float, float]:
+    """The slope on log-log axes, and half the width of its 95% interval."""
+    fit = stats.linregress(np.log(curve.index), np.log(curve))
+    return fit.slope, fit.stderr * stats.t.ppf(0.975, len(curve) - 2)
+
+
+def falls_at_rate(name: str, curve: pd.Series, claimed: float) -> Finding:
+    """O(t^claimed) is an upper bound, so a steeper fall also meets it."""
+    fitted, margin = slope(decade(curve))
+    limit = claimed + SLOPE_MARGIN
+    measured = f"{name} has slope {fitted:.2f} ± {margin:.2f}"
+    threshold = f"slope ≤ {limit:g} over the last decade"
+    if abs(fitted - limit) < margin:
+        return Finding(measured, threshold, "inconclusive")
+    return judged(measured, threshold, fitted <= limit)
+
+
+def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
+    """A curve that is already down to its sampling noise cannot fall further, and passes."""
+    start, end = decade(curve).abs().iloc[[0, -1]]
+    measured = f"{name} goes from {start:.3g} to {end:.3g}"
+    threshold = "a limit of 0 is a fall by half over the last decade"
+    if noise:
+        measured += f" (sampling noise {noise:.2g})"
+        threshold = "the held-out gap halves over the last decade, or is within sampling noise"
+    return judged(measured, threshold, end <= max(start / 2, noise))
+
+
+def levels_off(name: str, curve: pd.Series) -> Finding:
+    """Growth like log t adds the same in each decade; a limit needs the changes to shrink."""
+    first, second, third = (decade(curve, back).iloc[-1] for back in (2, 1, 0))
+    return judged(
+        f"{name} {first:.3g} → {second:.3g} → {third:.3g}",
+        f"the last decade's change is at most half of the one before, or {LEVEL:.0%}",
+        abs(third - second) <= np.maximum(abs(second - first) / 2, LEVEL * abs(second)),
+    )
+
+
+def stays_bounded(name: str, curve: pd.Series) -> Finding:
+    first, second, third = (decade(curve, back).max(skipna=False) for back in (2, 1, 0))
+    return judged(
+        f"{name} {first:.3g} → {second:.3g} → {third:.3g}",
+        f"the last decade's peak is at most {LEVEL:.0%} above the one before",
+        third <= (1 + LEVEL) * second,
+    )
+
+
+def in_the_limit(trace: pd.DataFrame, *parts: Finding, note: str = "") -> Finding:
+    """Join the parts of a limit theorem, and say how little a finite run shows."""
+    found, steps = together(*parts, note=note), trace["t"].max()
+    if steps < SHORTEST_RUN:
+        return Finding(f"{found.measured}; only {steps:,} steps", found.threshold, "inconclusive")
+    reading = "consistent with" if found.verdict == "holds" else "not shown by"
+    measured = f"{found.measured}; {reading} {trace['seed'].nunique()} runs of {steps:,} steps"
+    return Finding(measured, found.threshold, found.verdict)

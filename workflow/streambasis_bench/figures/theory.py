@@ -1,0 +1,78 @@
+"""The traces behind the limit theorems, with the claimed rates drawn in."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..claims.evidence import Evidence
+from ..claims.limits import distance_sums, gap_exponent
+from .style import GREY, Drawn, band, look, no_runs, over_seeds, panels
+
+STROKES = ("-", "--", ":", "-.")
+
+
+def _curves(trace: pd.DataFrame) -> pd.DataFrame:
+    measures = trace.columns.drop(["t", "seed"])
+    return over_seeds(trace, ["t"], **{name: name for name in measures})
+
+
+def _draw(panel: Axes, curves: pd.DataFrame, method: str, y: str, lines: Mapping[str, str]) -> None:
+    panel.set(xscale="log", yscale="log", xlabel="Step, t", ylabel=y)
+    for (column, label), stroke in zip(lines.items(), STROKES, strict=False):
+        positive = curves[curves[column] > 0]
+        band(panel, positive, "t", column, color=look(method)["color"], ls=stroke, label=label)
+    if len(lines) > 1:
+        panel.legend(labelspacing=0.2)
+
+
+def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label: str) -> None:
+    """The claimed rate, drawn from the curve's first point."""
+    t = curves["t"]
+    rate = curves[column].iloc[0] * (t / t.iloc[0]) ** exponent
+    (line,) = panel.plot(t, rate, color=GREY, linestyle="--", linewidth=1)
+    panel.legend([line], [f"claimed: {label}"])
+
+
+def olrsc_theory(evidence: Evidence) -> Drawn:
+    trace = evidence.measured("olrsc_trace")
+    if trace.empty:
+        return no_runs()
+    curves = _curves(
+        trace.assign(
+            above_empirical=trace["surrogate"] - trace["empirical"],
+            from_held_out=(trace["surrogate"] - trace["held_out"]).abs(),
+        )
+    )
+    contents = {
+        "Largest norm": {"v": "v", "e": "e", "u": "u"},
+        "Norm": {"D": "D", "M": "M", "A/t": "A/t", "B/t": "B/t"},
+        "Loss": {"surrogate": "$g_t$", "empirical": "$f_t$", "held_out": "held out"},
+        "Distance from $g_t$": {"above_empirical": "$f_t$", "from_held_out": "held out"},
+        "$‖D_{t+1} - D_t‖$": {"step": ""},
+        "Held-out gradient's norm": {"gradient": ""},
+    }
+    figure, axes = panels(6, 2, 1.9, 0)
+    for panel, (y, lines) in zip(axes, contents.items(), strict=True):
+        _draw(panel, curves, "olrsc", y, lines)
+    _rate(axes[4], curves, "step", -1, "$1/t$")
+    return figure, curves
+
+
+def cvxmf_theory(evidence: Evidence) -> Drawn:
+    trace = evidence.measured("cvxmf_trace")
+    if trace.empty:
+        return no_runs()
+    curves = _curves(distance_sums(trace).drop(columns="n_features"))
+    contents = {
+        "Gap $Δ_t$": {"gap": ""},
+        "$‖D^*_{t+1} - D^*_t‖$": {"drift": ""},
+        "$Σ ‖D_t - D^*_t‖ / (t + 1)$": {"distance_sum": ""},
+        "Loss": {"surrogate": "$ĝ_t$", "held_out": "held out", "expected": "all rows"},
+    }
+    figure, axes = panels(4, 2, 2.0, 0)
+    for panel, (y, lines) in zip(axes, contents.items(), strict=True):
+        _draw(panel, curves, "online-cvxmf", y, lines)
+    _rate(axes[0], curves, "gap", -gap_exponent(trace), "$t^{-2/(m+2)}$")
+    _rate(axes[1], curves, "drift", -1, "$1/t$")
+    return figure, curves
