@@ -68,10 +68,10 @@ def _embed(
     width = min(len(scale), 16 * ((k + 19) // 16))
     start = random.standard_normal((len(scale), width))
     start[:, :1] = 1 / scale  # the first eigenvector
-    return linked, normalize(_top_eigenvectors(apply, start, k)).astype(np.float32)
+    return linked, normalize(top_eigenvectors(apply, start, k)).astype(np.float32)
 
 
-def _top_eigenvectors(
+def top_eigenvectors(
     apply: Callable[[np.ndarray], np.ndarray], start: np.ndarray, k: int
 ) -> np.ndarray:
     """Restarted block Lanczos, which finds repeated eigenvalues and needs few passes."""

@@ -1,0 +1,105 @@
+"""What the batch methods share: their limits, their warning, and fitting by a representation."""
+
+import time
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
+
+from streambasis import _input
+from streambasis._spectral import spectral_labels
+from streambasis._threads import blocks
+
+MAX_PAIRWISE_SAMPLES = 100_000
+BLOCK_ENTRIES = 2**24
+
+
+def sample_blocks(n_samples: int, n_atoms: int) -> list[slice]:
+    """Equal blocks whose products with all atoms are small, in a number that threads can share."""
+    size = max(1, min(1024, BLOCK_ENTRIES // n_atoms))
+    if n_samples > size:
+        size = -(-n_samples // (4 * -(-n_samples // (4 * size))))
+    return blocks(n_samples, size)
+
+
+def used_features(Z: np.ndarray) -> np.ndarray:
+    """A copy of Z without its zero columns, or with one if there is no other."""
+    used = Z.any(axis=0)
+    return np.ascontiguousarray(Z[:, used]) if used.any() else Z[:, :1].copy()
+
+
+def correlations(vectors: np.ndarray, atoms: np.ndarray, own: Any) -> np.ndarray:
+    """|vectors @ atoms.T|, with 0 for each vector's own atom (a slice or indices)."""
+    products = vectors @ atoms.T
+    products[np.arange(len(vectors)), np.arange(len(atoms))[own]] = 0
+    return np.abs(products, out=products)
+
+
+def warn_if_unconverged(estimator: Any, reached: float, what: str = "residual") -> None:
+    """A tolerance of 0 asks for exactly max_iter rounds, so it draws no warning."""
+    if reached > estimator.tol > 0:
+        warnings.warn(
+            f"{type(estimator).__name__} stopped after max_iter={estimator.max_iter} rounds with "
+            f"a {what} of {reached:.3g}; tol is {estimator.tol:g}.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
+
+
+class BatchEstimator(BaseEstimator):
+    """An estimator that holds all of its input in memory, dense."""
+
+    _online_method = "streambasis.OLRSC"
+
+    def _n_entries(self, n_samples: int, n_features: int) -> float:
+        """About how many floats a fit holds at its peak."""
+        raise NotImplementedError
+
+    def _dense_copy(self, X: Any) -> np.ndarray:
+        n_bytes = self._n_entries(*X.shape) * np.dtype(_input.float_type(X)).itemsize
+        _input.require_memory(self, X.shape, n_bytes, self._online_method)
+        return _input.dense_rows(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class SelfExpressive(ClusterMixin, BatchEstimator):
+    """Expresses every sample by the others, and clusters by the spectral step."""
+
+    n_clusters: int
+    normalize: bool
+    assign_labels: str | None
+    random_state: Any
+
+    def _check_settings(self) -> None:
+        """Refuse bad values of the settings that a subclass adds."""
+
+    def _represent(self, Z: np.ndarray) -> Any:
+        """Set the fitted attributes, and return the representation in the spectral step's form."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster the rows of X, of shape (n_samples, n_features); y is ignored."""
+        self._check_settings()
+        _input.check_choice(self, "assign_labels", ("spectral", None))
+        X = _input.check_rows(self, X)
+        n_samples = X.shape[0]
+        _input.check_n_clusters(self, n_samples)
+        if n_samples > MAX_PAIRWISE_SAMPLES:
+            raise ValueError(
+                f"{type(self).__name__} relates all pairs of samples, and takes at most "
+                f"{MAX_PAIRWISE_SAMPLES:,}. The pairs of {n_samples:,} samples would fill "
+                f"{4e-9 * n_samples**2:,.0f} GB of memory. Use {self._online_method} instead."
+            )
+        Z = self._dense_copy(X)
+        representation = self._represent(_input.unit_rows(Z) if self.normalize else Z)
+        start = time.perf_counter()
+        if self.assign_labels:
+            self.labels_ = spectral_labels(representation, self.n_clusters, self.random_state)
+        self.label_seconds_ = time.perf_counter() - start
+        return self

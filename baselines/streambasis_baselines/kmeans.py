@@ -1,0 +1,13 @@
+"""A control: k-means on the input. Lloyd. Least Squares Quantization in PCM. 1982."""
+
+from sklearn.cluster import KMeans
+
+from streambasis_baselines._method import Method
+
+METHOD = Method(
+    "kmeans",
+    lambda task: KMeans(task.n_clusters, n_init=10, random_state=task.seed),
+    ("controls",),
+    label="k-means",
+    dtype="float32",
+)
