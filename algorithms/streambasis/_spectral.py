@@ -118,3 +118,6 @@ def _orthonormal(rows: np.ndarray, basis: np.ndarray) -> np.ndarray:
         independent = values > 1e-12
         rows = (vectors[:, independent] / np.sqrt(values[independent])).T @ rows
     return rows
+
+
+_top_eigenvectors = top_eigenvectors  # until _labelling.py imports the new name
