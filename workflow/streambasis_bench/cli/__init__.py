@@ -1,0 +1,38 @@
+"""The `streambasis` command. A subcommand's module is imported only when it runs."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from .arguments import build_parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    try:
+        if arguments[:1] == ["reproduce"]:  # Its arguments are Snakemake's, so none is parsed here.
+            return import_module(".reproduce", __name__).run(arguments[1:])
+        settings = build_parser().parse_args(arguments or ["--help"])
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return import_module(f".{settings.command}", __name__).run(settings)
+    except KeyboardInterrupt:
+        _say("interrupted")
+        return 130
+    except OSError as error:
+        _say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+    except MemoryError as error:
+        _say(f"error: out of memory. {error}")
+    except ValueError as error:
+        _say(f"error: {error}")
+    return 1
+
+
+def _say(message: str) -> None:
+    print("streambasis:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _say(f"warning: {message}")

@@ -1,0 +1,107 @@
+"""Pass over a matrix in blocks of rows, so that its size is bounded by the disk alone."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import IO, Any
+
+import numpy as np
+from scipy import sparse
+from tqdm import tqdm
+
+BLOCK_ENTRIES = 2**22
+SPOOL_BYTES = 2**27  # A result larger than this goes to a temporary file.
+
+
+def progress(what: str, total: int | None, unit: str = "rows") -> tqdm:
+    """A bar that shows only on a terminal, and only once the work has taken a second."""
+    return tqdm(
+        desc=what, total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False, disable=None
+    )
+
+
+def row_blocks(X: Any, what: str) -> Iterator[tuple[int, Any]]:
+    """Yield each block's first row number and the block."""
+    n_rows, n_columns = X.shape
+    step = max(1, BLOCK_ENTRIES // n_columns)
+    if sparse.issparse(X):
+        step = max(step, min(2**16, BLOCK_ENTRIES * n_rows // max(X.nnz, 1)))
+    with progress(what, n_rows) as bar:
+        for start in range(0, n_rows, step):
+            block = X[start : min(start + step, n_rows)]
+            yield start, block
+            bar.update(block.shape[0])
+
+
+def as_floats(block: Any) -> Any:
+    """float32 where that loses nothing, else float64; sparse blocks become checked CSR."""
+    dtype = np.float32 if np.can_cast(block.dtype, np.float32) else np.float64
+    if not sparse.issparse(block):
+        return np.asarray(block, dtype=dtype)
+    if block.format in ("csr", "csc", "bsr"):
+        block.check_format(full_check=True)  # SciPy's compiled code trusts the indices.
+    block = sparse.csr_array(block, dtype=dtype)
+    block.sum_duplicates()
+    return block
+
+
+def map_rows(function: Callable[[Any], Any], X: Any, what: str) -> Any:
+    """Stack `function` of each block: in memory if the result is small, else memory-mapped."""
+    with ExitStack() as files:
+        values, indices = (
+            files.enter_context(tempfile.SpooledTemporaryFile(SPOOL_BYTES)) for _ in range(2)
+        )
+        counts = [np.zeros(1, np.int64)]
+        for _, rows in row_blocks(X, what):
+            block = function(rows)
+            if sparse.issparse(block):
+                values.write(block.data.tobytes())
+                indices.write(block.indices.astype(np.int32).tobytes())
+                counts.append(np.diff(block.indptr))
+            else:
+                values.write(block.tobytes())
+        shape = X.shape[0], block.shape[1]
+        if not sparse.issparse(block):
+            return _contents(values, block.dtype).reshape(shape)
+        starts = np.cumsum(np.concatenate(counts))
+        # With wider row starts SciPy would copy the indices to widen them too.
+        starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+        parts = _contents(values, block.dtype), _contents(indices, np.int32), starts
+        return sparse.csr_array(parts, shape=shape)
+
+
+def _contents(file: IO[bytes], dtype: Any) -> np.ndarray:
+    if file.tell() > SPOOL_BYTES:
+        file.flush()
+        return np.memmap(file, dtype=dtype, mode="r+")  # The map outlives the closed file.
+    file.seek(0)
+    return np.frombuffer(bytearray(file.read()), dtype=dtype)
+
+
+def first_entry(X: Any, is_bad: Callable[[Any], Any]) -> tuple[int, int, float] | None:
+    """The row, column and value of the first stored entry for which `is_bad` holds."""
+    for start, block in row_blocks(X, "Checking"):
+        values = block.data if sparse.issparse(block) else np.ravel(block)
+        bad = is_bad(values)
+        if bad.any():
+            at = int(bad.argmax())
+            if sparse.issparse(block):
+                row, column = np.searchsorted(block.indptr, at, "right") - 1, block.indices[at]
+            else:
+                row, column = divmod(at, block.shape[1])
+            return start + int(row), int(column), float(values[at])
+    return None
+
+
+def take_columns(X: Any, columns: list[int]) -> Any:
+    if columns == list(range(X.shape[1])):
+        return X
+    return map_rows(lambda block: as_floats(block[:, columns]), X, "Selecting columns")
+
+
+def sample_rows(X: Any, most: int) -> np.ndarray:
+    """Sorted numbers of up to `most` random rows; fewer if they would not fit in memory."""
+    n_rows = X.shape[0]
+    row_entries = X.nnz / n_rows if sparse.issparse(X) else X.shape[1]
+    size = min(n_rows, most, max(500, int(8 * BLOCK_ENTRIES / max(row_entries, 1))))
+    return np.sort(np.random.default_rng(0).choice(n_rows, size, replace=False))
