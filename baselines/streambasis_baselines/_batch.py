@@ -1,4 +1,4 @@
-"""What the batch methods share: their limits, their warning, and fitting by a representation."""
+"""What the batch methods share: their limits, their warning and the frame of `fit`."""
 
 import time
 import warnings
@@ -9,11 +9,19 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 
 from streambasis import _input
+from streambasis._kmeans import CLUSTER_ON, cluster_codes
 from streambasis._spectral import spectral_labels
 from streambasis._threads import blocks
 
 MAX_PAIRWISE_SAMPLES = 100_000
 BLOCK_ENTRIES = 2**24
+FACTORIZATION_EXPERIMENTS = (
+    "matrix_factorization",
+    "mixture_embedding",
+    "factorization_time",
+    "factorization_convergence",
+    "mnist_atoms",
+)
 
 
 def sample_blocks(n_samples: int, n_atoms: int) -> list[slice]:
@@ -101,5 +109,35 @@ class SelfExpressive(ClusterMixin, BatchEstimator):
         start = time.perf_counter()
         if self.assign_labels:
             self.labels_ = spectral_labels(representation, self.n_clusters, self.random_state)
+        self.label_seconds_ = time.perf_counter() - start
+        return self
+
+
+class Factorization(ClusterMixin, BatchEstimator):
+    """Factorizes the data, and clusters by k-means on the codes."""
+
+    _online_method = "streambasis.OnlineConvexMF"
+    n_clusters: int
+    cluster_on: str | None
+    random_state: Any
+
+    def _factorize(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        """Set the fitted attributes; return codes and atoms to cluster by, and the last fall."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Factorize and cluster X, of shape (n_samples, n_features); y is ignored."""
+        _input.check_counts(self, "max_iter")
+        _input.check_positive(self, "tol", allow_zero=True)
+        _input.check_choice(self, "cluster_on", CLUSTER_ON)
+        X = _input.check_rows(self, X)
+        _input.check_n_clusters(self, X.shape[0])
+        codes, atoms, fall = self._factorize(self._dense_copy(X))
+        warn_if_unconverged(self, fall, "last fall in the error")
+        start = time.perf_counter()
+        if self.cluster_on:
+            self.labels_ = cluster_codes(
+                codes, atoms, self.cluster_on, self.n_clusters, self.random_state
+            )
         self.label_seconds_ = time.perf_counter() - start
         return self

@@ -12,65 +12,101 @@ one full product at h0 tells for each atom how far h may drift before it needs a
 So the iterates are those of the plain rounds, for a fraction of their work.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from scipy import sparse
 
-# Costs in units of one stored entry of P in a sparse dot product. They affect only the speed.
-_DENSE_ENTRY_COST, _ATOM_COST, _LISTING_COST = 0.04, 30, 4
+# Rough costs in nanoseconds, per atom and per feature of it. They affect only the speed.
+_FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST = (2.0, 0.025), (20.0, 0.25)
+
+
+class _Lists(NamedTuple):
+    """For each sample of a block, the first `counts` columns list the atoms worth watching."""
+
+    counts: np.ndarray
+    atoms: np.ndarray
+    values: np.ndarray  # their coefficients
+    slack: np.ndarray  # the drift up to which a coefficient is sure to stay 0
 
 
 class Rounds:
-    """The problem for the atoms P, whose first rows are the samples."""
+    """The problem whose atoms P are the n samples, followed by I/γ in the outlier form."""
 
-    def __init__(self, P: np.ndarray, rho: float, threshold: float, is_noisy: bool) -> None:
-        self._P, self._threshold = P, P.dtype.type(threshold)
-        self._damping = rho if is_noisy else 0.0
-        rows = sparse.csr_array(P)
-        self._rows = rows.indptr.astype(np.int64), rows.indices.astype(np.uint32), rows.data
+    def __init__(self, P: np.ndarray, n: int, rho: float, threshold: float) -> None:
+        self._P, self._n, self._threshold = P, n, P.dtype.type(threshold)
+        self._damping = rho if len(P) == n else 0.0
         double = P.astype(np.float64, copy=False)
         self._K = np.linalg.inv(double.T @ double + rho * np.eye(P.shape[1])).astype(P.dtype)
         self._reach = np.sqrt(np.maximum(np.einsum("ij,ij->i", P @ self._K, P), 1e-12))
         # Atoms that are safe beyond this drift are not even listed.
         self._horizon = P.dtype.type(0.6 * threshold / np.median(self._reach))
-        self._refresh_cost = len(P) * (_LISTING_COST + _DENSE_ENTRY_COST * P.shape[1])
+        full, single = np.array([_FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST]) @ [1, P.shape[1]]
+        self._full_cost = len(P) * full / single
 
     def run(self, samples: slice, max_iter: int, tol: float) -> tuple[sparse.csr_array, int, float]:
         """The samples' coefficients as rows, the rounds made and the largest residual."""
-        P, Z = self._P, self._P[samples]
+        P, n, Z, threshold = self._P, self._n, self._P[samples], self._threshold
         R, fitted, H0, R0 = Z.copy(), np.zeros_like(Z), np.zeros_like(Z), np.zeros_like(Z)
         shape = len(Z), len(P)
-        counts, atoms = np.zeros(len(Z), np.int64), np.empty(shape, np.uint32)
-        values = np.empty(shape, P.dtype)
-        lists = counts, atoms, values, np.empty(shape, P.dtype)
-        work, spent, age = np.zeros((3, len(Z)))
+        products, values, slack = (np.empty(shape, P.dtype) for _ in range(3))
+        lists = _Lists(np.zeros(len(Z), np.int64), np.empty(shape, np.uint32), values, slack)
+        spent, age = np.zeros((2, len(Z)))
         for n_iter in range(1, max_iter + 1):
             H = R @ self._K
-            drift = np.sqrt(np.abs(np.einsum("ij,ij->i", H - H0, R - R0)))
-            # A full product pays once a round costs more than the mean since the last one.
-            stale = np.flatnonzero((drift > self._horizon) | (work * age >= spent))
+            drift = _drift(H, H0, R, R0)
+            # A full product pays once a round would cost more than the mean since the last one.
+            cost = _count_due(lists, drift, n)
+            stale = np.flatnonzero((drift > self._horizon) | (cost * age >= spent))
+            np.matmul(H[stale], P.T, out=products[: len(stale)])
             _list_atoms(
-                H[stale] @ P.T, stale, samples.start, self._reach, self._threshold,
-                self._horizon, *lists,
-            )  # fmt: skip
+                products, stale, samples.start, self._reach, threshold, self._horizon, lists
+            )
+            spent, age = spent + cost, age + 1
             H0[stale], R0[stale], drift[stale] = H[stale], R[stale], 0
-            spent[stale], age[stale] = self._refresh_cost, 0
+            spent[stale], age[stale] = self._full_cost, 1
 
             R += fitted
-            change = _threshold(H, drift, self._threshold, *self._rows, *lists, fitted, work)
+            change = _update(P, n, H, drift, threshold, products, stale, lists, fitted)
             misfit = Z - fitted - self._damping * H if self._damping else Z - fitted
             R += misfit
             R -= fitted
-            spent += work
-            age += 1
             if tol > 0 or n_iter == max_iter:
                 residual = max(change, float(np.abs(misfit).max()))
                 if residual < tol:
                     break
 
-        used = [np.flatnonzero(row[:count]) for row, count in zip(values, counts, strict=True)]
+        used = [
+            np.flatnonzero(row[:count]) for row, count in zip(values, lists.counts, strict=True)
+        ]
         where = np.repeat(np.arange(len(Z)), [len(u) for u in used]), np.concatenate(used)
-        return sparse.csr_array((values[where], (where[0], atoms[where])), shape), n_iter, residual
+        coefficients = sparse.csr_array((values[where], (where[0], lists.atoms[where])), shape)
+        return coefficients[:, :n], n_iter, residual
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _drift(H: np.ndarray, H0: np.ndarray, R: np.ndarray, R0: np.ndarray) -> np.ndarray:
+    """‖h − h0‖ in the metric K⁻¹."""
+    drift = np.empty(len(H), H.dtype)
+    for j in range(len(H)):
+        square = H.dtype.type(0)
+        for f in range(H.shape[1]):
+            square += (H[j, f] - H0[j, f]) * (R[j, f] - R0[j, f])
+        drift[j] = np.sqrt(abs(square))
+    return drift
+
+
+@njit(cache=True, nogil=True)
+def _count_due(lists: _Lists, drift: np.ndarray, n: int) -> np.ndarray:
+    counts, atoms, _, slack = lists
+    due = np.empty_like(counts)
+    for j in range(len(counts)):
+        count, limit = 0, drift[j]
+        for at in range(counts[j]):
+            count += (slack[j, at] <= limit) & (atoms[j, at] < np.uint32(n))
+        due[j] = count
+    return due
 
 
 @njit(cache=True, nogil=True)
@@ -81,74 +117,73 @@ def _list_atoms(
     reach: np.ndarray,
     threshold: float,
     horizon: float,
-    counts: np.ndarray,
-    atoms: np.ndarray,
-    values: np.ndarray,
-    slack: np.ndarray,
+    lists: _Lists,
 ) -> None:
-    """List each stale sample's atoms, with the drift up to which their coefficient stays 0."""
+    """Renew the stale samples' lists from their full products, and keep their coefficients."""
+    counts, atoms, values, slack = lists
     held, bar = np.zeros_like(reach), threshold - horizon * reach
+    is_listed = np.empty(len(reach), np.bool_)
     for row, j in enumerate(stale):
-        product = products[row]
         for at in range(counts[j]):
-            if values[j, at] != 0:
-                held[atoms[j, at]], product[atoms[j, at]] = values[j, at], np.inf
-        product[first_sample + j] = np.nan  # fails every comparison, so it is never listed
-        count = 0
+            held[atoms[j, at]] = values[j, at]
+        for i in range(len(reach)):
+            is_listed[i] = (abs(products[row, i]) >= bar[i]) | (held[i] != 0)
+        is_listed[first_sample + j] = False
+        count = np.uint64(0)
         for i in range(len(reach)):
             atoms[j, count] = i
-            count += abs(product[i]) >= bar[i]
-        for at in range(count):
+            count += np.uint64(is_listed[i])
+        for at in range(np.int64(count)):
             atom = atoms[j, at]
-            slack[j, at] = (threshold - abs(product[atom])) / reach[atom]
+            slack[j, at] = (
+                -1 if held[atom] else (threshold - abs(products[row, atom])) / reach[atom]
+            )
             values[j, at], held[atom] = held[atom], 0
         counts[j] = count
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
-def _threshold(
+@njit(cache=True, nogil=True, fastmath=True)
+def _update(
+    P: np.ndarray,
+    n: int,
     H: np.ndarray,
     drift: np.ndarray,
     threshold: float,
-    starts: np.ndarray,
-    features: np.ndarray,
-    entries: np.ndarray,
-    counts: np.ndarray,
-    atoms: np.ndarray,
-    values: np.ndarray,
-    slack: np.ndarray,
+    products: np.ndarray,
+    stale: np.ndarray,
+    lists: _Lists,
     fitted: np.ndarray,
-    work: np.ndarray,
 ) -> float:
     """c = soft(c + P·h) on the atoms that are due, and fitted = Pᵀc. Returns the largest change."""
-    change, due = 0.0, np.empty(atoms.shape[1], np.uint32)
+    counts, atoms, values, slack = lists
+    change, due, row = 0.0, np.empty(len(P), np.uint32), 0
     for j in range(len(H)):
-        h, fit, n_due = H[j], fitted[j], 0
-        fit[:] = 0
-        work[j] = 0
+        has_products = row < len(stale) and stale[row] == j
+        n_due, limit = np.uint64(0), drift[j]
         for at in range(counts[j]):
             due[n_due] = at
-            n_due += slack[j, at] <= drift[j]
-        for at in due[:n_due]:
-            start, stop = starts[atoms[j, at]], starts[atoms[j, at] + 1]
-            atom, where, total = entries[start:stop], features[start:stop], values[j, at]
-            if len(atom) == len(h):
-                for f in range(len(atom)):
-                    total += atom[f] * h[f]
+            n_due += np.uint64(slack[j, at] <= limit)
+        fitted[j] = 0
+        for index in range(np.int64(n_due)):
+            at = due[index]
+            i, total = np.int64(atoms[j, at]), values[j, at]
+            if has_products:
+                total += products[row, i]
+            elif i >= n:
+                total += P[n, 0] * H[j, i - n]
             else:
-                for f in range(len(atom)):
-                    total += atom[f] * h[where[f]]
+                for f in range(P.shape[1]):
+                    total += P[i, f] * H[j, f]
             value = total - min(max(total, -threshold), threshold)
             change = max(change, abs(value - values[j, at]))
             values[j, at] = value
-            work[j] += len(atom) + _ATOM_COST
             if value == 0:
                 continue
             slack[j, at] = -1
-            if len(atom) == len(h):
-                for f in range(len(atom)):
-                    fit[f] += value * atom[f]
+            if i >= n:
+                fitted[j, i - n] += value * P[n, 0]
             else:
-                for f in range(len(atom)):
-                    fit[where[f]] += value * atom[f]
+                for f in range(P.shape[1]):
+                    fitted[j, f] += value * P[i, f]
+        row += has_products
     return change

@@ -91,7 +91,8 @@ class SSC(SelfExpressive):
 
     def _represent(self, Z: np.ndarray) -> sparse.csc_array:
         n, is_noisy = len(Z), self.form == "noise"
-        P = Z = used_features(Z)
+        Z = used_features(Z)
+        P = Z = np.pad(Z, [(0, 0), (0, -Z.shape[1] % 8)])  # whole SIMD registers
         length = float(np.linalg.norm(Z, axis=1).max()) or 1.0
         Z /= length
         if not is_noisy:  # the errors are coefficients of further atoms
@@ -105,12 +106,12 @@ class SSC(SelfExpressive):
             # A sample that is orthogonal to every atom gets no coefficient, whatever μ1 is.
             rho = float(min(nearest[nearest > 1e-6], default=1))
             self.gamma_ = self.alpha / rho / length**2 if is_noisy else gamma / length
-            rounds = Rounds(P, rho, 1 / self.alpha, is_noisy)
+            rounds = Rounds(P, n, rho, 1 / self.alpha)
             parts, self.n_iter_, worst = [], 0, 0.0
             for part, n_iter, residual in run(
                 lambda rows: rounds.run(rows, self.max_iter, self.tol), blocks
             ):
-                parts.append(part[:, :n])
+                parts.append(part)
                 self.n_iter_, worst = max(self.n_iter_, n_iter), max(worst, residual)
                 if self.callback:
                     self.callback(self)

@@ -1,0 +1,157 @@
+"""Ding, Li, Jordan. Convex and Semi-Nonnegative Matrix Factorizations.
+IEEE Transactions on Pattern Analysis and Machine Intelligence, 2010.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from streambasis._kmeans import fit_kmeans
+from streambasis._threads import blocks
+from streambasis_baselines._batch import FACTORIZATION_EXPERIMENTS, Factorization, used_features
+from streambasis_baselines._method import Method
+
+MAX_GRAM_SAMPLES = 5000
+
+
+class ConvexMF(Factorization):
+    """Convex factorization X ≈ G·Wᵀ·X with W, G ≥ 0, by multiplicative updates.
+
+    Parameters
+    ----------
+    n_clusters : int
+        The number of atoms, and of clusters.
+    max_iter : int
+        The most rounds.
+    tol : float
+        Stop when a round lowers the squared error by less than this share of ‖X‖²; 0 makes all
+        rounds.
+    cluster_on : {"reconstruction", "codes", None}
+        What k-means labels; "codes" is G before its scaling. None leaves out the labels.
+    callback : callable, optional
+        Called with the estimator after every round.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_clusters, n_features)
+        The atoms, each a convex combination of the samples.
+    codes_ : ndarray of shape (n_samples, n_clusters)
+        X ≈ codes_ @ components_.
+    labels_ : ndarray of shape (n_samples,)
+    n_iter_ : int
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        max_iter: int = 1200,
+        tol: float = 1e-6,
+        cluster_on: str | None = "reconstruction",
+        callback: Callable[[Any], object] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.max_iter = max_iter
+        self.tol = tol
+        self.cluster_on = cluster_on
+        self.callback = callback
+        self.random_state = random_state
+
+    def _n_entries(self, n_samples: int, n_features: int) -> float:
+        gram = n_samples**2 if n_samples <= MAX_GRAM_SAMPLES else 0
+        return n_samples * (4 * n_features + 10 * self.n_clusters) + 2 * gram
+
+    def _factorize(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+        Z = used_features(X)
+        Z /= np.abs(Z).max() or 1
+        start = fit_kmeans(Z, self.n_clusters, self.random_state, n_init=3).labels_
+        rounds = islice(multiplicative_updates(Z, start, self.n_clusters), self.max_iter)
+        previous = np.inf
+        for n_iter, (W, G, error) in enumerate(rounds, start=1):
+            fall, previous = abs(previous - error), error
+            is_last = fall < self.tol or n_iter == self.max_iter
+            if is_last or self.callback:
+                atoms, sums = W.T @ X, W.sum(axis=0)
+                self.components_, self.codes_ = atoms / sums[:, None], G * sums
+                self.n_iter_ = n_iter
+            if self.callback:
+                self.callback(self)
+            if is_last:
+                break
+        return G, atoms, fall
+
+
+def multiplicative_updates(
+    X: np.ndarray, labels: np.ndarray, k: int
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """W, G and the squared error as a share of ‖X‖², after each round from a clustering."""
+    G = (np.eye(k)[labels] + 0.2).astype(X.dtype)
+    W = G / np.maximum(np.bincount(labels, minlength=k), 1).astype(X.dtype)
+    total = float(np.einsum("ij,ij->", X, X, dtype=np.float64)) or 1.0
+    gram_times = _gram_parts(X, k)
+    floor = np.finfo(X.dtype).tiny ** 0.4  # entries decay for ever, and denormal ones are slow
+
+    def update(M: np.ndarray, above: np.ndarray, below: np.ndarray) -> None:
+        above /= np.maximum(below, floor, out=below)
+        M *= np.sqrt(above, out=above)
+        np.maximum(M, floor, out=M)
+
+    plus_W, minus_W = gram_times(W)
+    while True:
+        if minus_W is None:
+            update(G, plus_W.copy(), G @ (W.T @ plus_W))
+        else:
+            update(G, plus_W + G @ (W.T @ minus_W), minus_W + G @ (W.T @ plus_W))
+        (plus_G, minus_G), GG = gram_times(G), G.T @ G
+        if minus_W is None:
+            update(W, plus_G, plus_W @ GG)
+        else:
+            update(W, plus_G + minus_W @ GG, minus_G + plus_W @ GG)
+        plus_W, minus_W = gram_times(W)
+        KW = plus_W if minus_W is None else plus_W - minus_W
+        yield W, G, 1 + float(np.vdot(GG, W.T @ KW) - 2 * np.vdot(G, KW)) / total
+
+
+def _gram_parts(X: np.ndarray, k: int) -> Callable[[np.ndarray], tuple[np.ndarray, Any]]:
+    """M ↦ (K⁺M, K⁻M) for K = XXᵀ = K⁺ − K⁻, with None if K⁻ is 0. K⁺ is never formed."""
+    # BLAS multiplies small matrices without copying them first, which halves a thin product.
+    pieces = blocks(len(X), max(64, 500_000 // (k * X.shape[1])))
+
+    def through(left: np.ndarray, right: np.ndarray, M: np.ndarray) -> np.ndarray:
+        inner = sum(M[rows].T @ right[rows] for rows in pieces)
+        product = np.empty_like(M)
+        for rows in pieces:
+            np.matmul(left[rows], np.transpose(inner), out=product[rows])
+        return product
+
+    if X.min() >= 0:
+        return lambda M: (through(X, X, M), None)
+    if len(X) <= MAX_GRAM_SAMPLES:
+        negative: Any = np.maximum(-X @ X.T, 0)
+        if np.count_nonzero(negative) < negative.size / 10:
+            negative = sparse.csr_array(negative)
+    else:  # another split of K: other iterates, the same objective
+        negative, above, below = None, np.maximum(X, 0), np.maximum(-X, 0)
+
+    def both(M: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if negative is None:
+            minus = through(above, below, M) + through(below, above, M)
+        else:
+            minus = negative @ M
+        return np.maximum(through(X, X, M) + minus, 0), minus
+
+    return both
+
+
+METHOD = Method(
+    "cvxmf",
+    lambda task: ConvexMF(task.n_clusters, tol=0, cluster_on="codes", random_state=task.seed),
+    FACTORIZATION_EXPERIMENTS,
+    label="cvxMF",
+    batch=True,
+)
