@@ -10,8 +10,14 @@ RANK = 12  # four subspaces of dimension 3
 
 def unit_subspaces(n_samples: int, n_features: int = 50, seed: int = 0) -> np.ndarray:
     """1% of the entries are corrupted. The theorems assume bounded data, hence the unit rows."""
-    sizes = {"n_features": n_features, "n_per_class": n_samples // 4, "dimension": RANK // 4}
-    return normalize(subspaces(seed, corruption=0.01, **sizes).X)
+    samples = subspaces(
+        seed,
+        n_features=n_features,
+        n_per_class=n_samples // 4,
+        dimension=RANK // 4,
+        corruption=0.01,
+    )
+    return normalize(samples.X)
 
 
 def overlapping_mixture(seed: int = 0) -> list[np.ndarray]:

@@ -31,7 +31,7 @@ def olrsc_trace(steps: int, seed: int) -> pd.DataFrame:
     V, E, U = np.empty((steps, RANK)), np.empty_like(Z), np.empty((steps, RANK))
     moves, last_basis = np.empty(steps), np.zeros((RANK, Z.shape[1]))
     stops = set(checkpoints(steps))
-    rows: list[dict[str, float]] = []
+    rows: list[dict[str, Any]] = []
 
     def watch(model: Any) -> None:
         t = model.n_samples_seen_

@@ -24,7 +24,7 @@ def _draw_map(panel: Axes, points: pd.DataFrame, method: str, name_classes: bool
     samples = points[points["kind"] == "sample"]
     size = np.clip(6000 / len(samples), 2, 8)
     for (name, rows), colour in zip(samples.groupby("group"), cycle(CLASS_COLOURS)):
-        label = name if name_classes else None
+        label = plain(str(name)) if name_classes else None
         panel.scatter("x", "y", size, colour, data=rows, linewidths=0, rasterized=True, label=label)
     own = points[points["method"] == method]
     members, atoms = (own[own["kind"] == kind] for kind in ("representative", "atom"))

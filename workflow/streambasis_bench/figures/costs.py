@@ -60,8 +60,9 @@ def accuracy_time(evidence: Evidence) -> Drawn:
         share = rows["largest_class"].mean()
         panel.axhline(share, color=GREY, linestyle=":", linewidth=1, label="Largest class")
         for row in rows.itertuples():
-            style = look(row.method) | {"fillstyle": "none" if row.other_machine else "full"}
-            panel.plot(row.seconds, row.accuracy, linestyle="", label=row.label, **style)
+            style = look(row.method)
+            style["fillstyle"] = "none" if row.other_machine else "full"
+            panel.plot(row.seconds, row.accuracy, linestyle="", label=plain(row.label), **style)
             spread = row.accuracy - row.accuracy_sd, row.accuracy + row.accuracy_sd
             panel.plot([row.seconds] * 2, spread, color=style["color"], linewidth=0.7)
     figure.supxlabel("Time for fit and labels (s)")

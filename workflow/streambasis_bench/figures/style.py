@@ -51,8 +51,8 @@ def look(method: str) -> dict[str, Any]:
 
 
 def plain(text: str) -> str:
-    """A name from the settings, kept from being read as mathematics."""
-    return text.replace("$", r"\$")
+    """A user's name: $ would start mathematics, and a leading _ would hide it from legends."""
+    return " " * text.startswith("_") + text.replace("$", r"\$")
 
 
 def panels(
@@ -70,13 +70,14 @@ def panels(
 
 def legend_above(figure: Figure, columns: int = 4, **options: Any) -> None:
     """One entry for each label on any of the axes."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     if entries:
-        place = "outside upper center"
-        figure.legend(entries.values(), map(plain, entries), loc=place, ncols=columns, **options)
+        figure.legend(
+            entries.values(), entries.keys(), loc="outside upper center", ncols=columns, **options
+        )
 
 
 def over_seeds(rows: pd.DataFrame, by: Sequence[str], **values: str) -> pd.DataFrame:
@@ -102,7 +103,7 @@ def band(axes: Axes, rows: pd.DataFrame, x: str, y: str, **line: Any) -> None:
 
 def method_bands(axes: Axes, rows: pd.DataFrame, x: str, y: str, **line: Any) -> None:
     for (method, label), curve in rows.groupby(["method", "label"], sort=False):
-        band(axes, curve, x, y, label=label, **look(method), **line)
+        band(axes, curve, x, y, label=plain(label), **look(method), **line)
 
 
 def no_runs() -> Drawn:

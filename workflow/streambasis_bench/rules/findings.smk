@@ -1,7 +1,7 @@
 # Claims, figures and the report. What is slow to measure is kept in claims/, apart from judging
 # and drawing it.
 
-import os
+from importlib import resources as package_data
 
 from streambasis_bench.figures.captions import CAPTIONS
 
@@ -10,6 +10,8 @@ TRACES = {  # steps and seeds
     "paper": {"olrsc": (100_000, 3), "cvxmf": (100_000, 10)},
 }
 EMBEDDED_SAMPLES = {"quick": 250, "paper": 4000}
+STYLE = package_data.files("streambasis_bench") / "figures/paper.mplstyle"
+PAGE = package_data.files("streambasis_bench") / "report/page.html"
 
 
 def claim_tables(scale):
@@ -30,7 +32,7 @@ def measured(*names):
 
     def files(wildcards):
         paths = [f"results/{wildcards.scale}/claims/{name}.csv" for name in names]
-        return [path for path in paths if not FILTERED or os.path.exists(path)]
+        return [path for path in paths if not FILTERED or Path(path).exists()]
 
     return files
 
@@ -123,7 +125,7 @@ rule draw_figures:
     log:
         "results/{scale}/logs/figures.log",
     params:
-        code=lambda _: code("streambasis_bench.figures.draw"),
+        code=lambda _: code("streambasis_bench.figures.draw", STYLE),
     priority: 25
     resources:
         cpu=1,
@@ -145,7 +147,7 @@ rule write_report:
     log:
         "results/{scale}/logs/report.log",
     params:
-        code=lambda _: code("streambasis_bench.report.suite"),
+        code=lambda _: code("streambasis_bench.report.suite", PAGE),
     priority: 2
     resources:
         cpu=1,
