@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from inspect import signature
 from numbers import Integral, Real
 from typing import Any
 
@@ -74,20 +75,24 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     return X
 
 
-def check_counts(estimator: Any, *names: str) -> None:
-    """Each named setting is None or a whole number from 1 up."""
+def _given(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """The named settings, less those that are None and may be, as None is their default."""
     for name in names:
-        if (value := getattr(estimator, name)) is not None:
-            check_scalar(value, name, Integral, min_val=1)
+        value = getattr(estimator, name)
+        if value is not None or signature(type(estimator)).parameters[name].default is not None:
+            yield name, value
+
+
+def check_counts(estimator: Any, *names: str) -> None:
+    for name, value in _given(estimator, names):
+        check_scalar(value, name, Integral, min_val=1)
 
 
 def check_positive(estimator: Any, *names: str, allow_zero: bool = False) -> None:
-    """Each named setting is None or a finite, positive number."""
-    for name in names:
-        if (value := getattr(estimator, name)) is not None:
-            check_scalar(value, name, Real)
-            if not (0 < value < np.inf or (allow_zero and value == 0)):
-                raise ValueError(f"{name} must be a finite, positive number, not {value}.")
+    for name, value in _given(estimator, names):
+        check_scalar(value, name, Real)
+        if not (0 < value < np.inf or (allow_zero and value == 0)):
+            raise ValueError(f"{name} must be a finite, positive number, not {value}.")
 
 
 def check_choice(estimator: Any, name: str, choices: Sequence[str | None]) -> None:

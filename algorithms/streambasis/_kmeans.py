@@ -9,6 +9,8 @@ CLUSTER_ON = ("reconstruction", "codes", None)
 
 
 def fit_kmeans(points: np.ndarray, n_clusters: int, random_state: Any, n_init: int = 10) -> KMeans:
+    # scikit-learn's seeding is several times slower in float32.
+    points = points.astype(np.float64, copy=False)
     return KMeans(n_clusters, n_init=n_init, random_state=random_state).fit(points)
 
 

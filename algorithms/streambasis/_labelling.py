@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics import pairwise_distances_argmin
+from scipy.cluster.vq import vq
 
 from streambasis._input import unit_rows
 from streambasis._kmeans import fit_kmeans
-from streambasis._spectral import _top_eigenvectors
+from streambasis._spectral import top_eigenvectors
 
 
 class Labeller(NamedTuple):
@@ -17,7 +17,7 @@ class Labeller(NamedTuple):
     centres: np.ndarray
 
     def assign(self, codes: np.ndarray) -> np.ndarray:
-        return pairwise_distances_argmin(_points(codes, self.maps), self.centres)
+        return vq(_points(codes, self.maps), self.centres)[0]
 
 
 def _points(codes: np.ndarray, maps: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def quadratic_labeller(codes: np.ndarray, n_clusters: int, seed: int) -> Labelle
         return scale * _evaluate(unit, _forms(unit, scale * vectors))
 
     start = np.random.RandomState(seed).standard_normal((n, min(n, n_clusters + 2)))
-    vectors = _top_eigenvectors(apply, start, n_clusters) if n > n_clusters else np.eye(n)
+    vectors = top_eigenvectors(apply, start, n_clusters) if n > n_clusters else np.eye(n)
     values = np.einsum("ij,ij->j", vectors, apply(vectors))
     forms = _forms(unit, scale * vectors / np.where(values > 1e-5, values, np.inf))
     return kmeans_labeller(codes, forms.astype(codes.dtype), n_clusters, seed)

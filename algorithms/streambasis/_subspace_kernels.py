@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
-_BLOCK = 8  # atoms to a matrix product: few enough that BLAS need not repack D
+_BLOCK = 12  # atoms to a matrix product: few enough that BLAS need not repack D
 
 
 class Rule(NamedTuple):
@@ -21,6 +21,34 @@ class Rule(NamedTuple):
     relative_tol: float
     absolute_tol: float
     max_rounds: int
+
+
+@kernel
+def _dot(a: np.ndarray, b: np.ndarray, n: int) -> float:
+    total = a.dtype.type(0)
+    for i in range(n):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel
+def _add(target: np.ndarray, scale: float, row: np.ndarray) -> None:
+    for i in range(len(target)):
+        target[i] += scale * row[i]
+
+
+@kernel
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for i in range(len(source)):
+        target[i] = source[i]
+
+
+@kernel
+def _aligned(like: np.ndarray) -> np.ndarray:
+    """An empty matrix that starts on a cache line, where small products run much faster."""
+    space = np.empty(like.size + 16, like.dtype)
+    start = (64 - np.int64(space.ctypes.data) % 64) % 64 // like.itemsize
+    return space[start : start + like.size].reshape(like.shape)
 
 
 @kernel
@@ -62,66 +90,82 @@ def code_rows(
     Each row stops by itself, so its code does not depend on its neighbours. Returns the
     largest excess at which a row ran out of rounds, or 0.
     """
-    d, p = D.shape
     first = np.dot(Z, K)
-    codes, fits = first.copy(), np.empty_like(Z)
+    codes, work = first.copy(), _aligned(Z)
     rows, n_open = np.arange(len(Z)), len(Z)
-    support = np.empty(p, np.uint32)
     for _ in range(rule.max_rounds):
-        np.dot(codes[:n_open], D, fits[:n_open])
+        np.dot(codes[:n_open], D, work[:n_open])
         n_kept, worst = 0, 0.0
         for slot in range(n_open):
             row = rows[slot]
-            e, v = E[row], codes[n_kept]
             excess = _next_code(codes[slot], V[row], rule)
-            excess = max(excess, _next_error(Z[row], fits[slot], e, rule))
-            if excess <= 1:
-                continue
-            n_errors, worst = 0, max(worst, excess)
-            for i in range(p):
-                support[n_errors] = i
-                n_errors += e[i] != 0
-            for j in range(d):
-                v[j] = first[row, j]
-            for i in support[:n_errors]:
-                error, column = e[i], K[i]
-                for j in range(d):
-                    v[j] -= error * column[j]
-            rows[n_kept] = row
-            n_kept += 1
+            excess = max(excess, _next_error(Z[row], work[slot], E[row], rule))
+            if excess > 1:
+                _copy(E[row], work[n_kept])
+                rows[n_kept], n_kept, worst = row, n_kept + 1, max(worst, excess)
         n_open = n_kept
         if n_open == 0:
             break
+        np.dot(work[:n_open], K, codes[:n_open])
+        for slot in range(n_open):
+            v, whole = codes[slot], first[rows[slot]]
+            for j in range(len(v)):
+                v[j] = whole[j] - v[j]
     return worst
 
 
 @kernel
-def _code_row(z: np.ndarray, D: np.ndarray, rule: Rule, v: np.ndarray, e: np.ndarray) -> float:
+def _factor(D: np.ndarray, ridge: float, L: np.ndarray, products: np.ndarray) -> None:
+    """L ← the Cholesky factor of DDᵀ + ridge·I, with reciprocals on its diagonal."""
+    for start in range(0, len(D), _BLOCK):
+        stop = min(start + _BLOCK, len(D))
+        gram = products[: (stop - start) * stop].reshape(stop - start, stop)
+        np.dot(D[start:stop], D[:stop].T, gram)
+        for j in range(start, stop):
+            row = L[j]
+            _copy(gram[j - start], row)
+            _forward(L, row, j)
+            pivot = row[j] + ridge - _dot(row, row, j)
+            if not pivot > 0:
+                raise np.linalg.LinAlgError("The basis's Gram matrix is not positive definite.")
+            row[j] = 1 / np.sqrt(pivot)
+
+
+@kernel
+def _forward(L: np.ndarray, x: np.ndarray, n: int) -> None:
+    for i in range(n):
+        x[i] = (x[i] - _dot(L[i], x, i)) * L[i, i]
+
+
+@kernel
+def _code_row(
+    z: np.ndarray, D: np.ndarray, L: np.ndarray, rule: Rule, v: np.ndarray, e: np.ndarray
+) -> float:
     """Step 1 for one row, where forming K would cost more than all the rounds."""
     d, p = D.shape
-    G = np.dot(D, D.T)
-    for j in range(d):
-        G[j, j] += rule.ridge
-    L = np.linalg.cholesky(G).T  # LAPACK's order, so rows of this are the factor's columns
-    clean, fit, new = z.copy(), np.empty_like(z), np.empty_like(v)
+    whole, excess = np.dot(D, z), 0.0
+    fit, new, support = np.empty_like(z), np.empty_like(v), np.empty(p, np.uint32)
     for _ in range(rule.max_rounds):
-        np.dot(D, clean, new)
+        n_errors = 0
+        for i in range(p):
+            support[n_errors] = i
+            n_errors += e[i] != 0
         for j in range(d):
-            new[j] /= L[j, j]
-            pivot, rest, column = new[j], new[j + 1 :], L[j, j + 1 :]
-            for i in range(len(rest)):
-                rest[i] -= pivot * column[i]
+            atom, total = D[j], z.dtype.type(0)
+            if n_errors > p // 8:
+                total = _dot(atom, e, p)
+            else:
+                for place in range(n_errors):
+                    total += atom[support[place]] * e[support[place]]
+            new[j] = whole[j] - total
+        _forward(L, new, d)
         for j in range(d - 1, -1, -1):
-            total, rest, column = new[j], new[j + 1 :], L[j, j + 1 :]
-            for i in range(len(rest)):
-                total -= rest[i] * column[i]
-            new[j] = total / L[j, j]
+            new[j] *= L[j, j]
+            _add(new[:j], -new[j], L[j])
         np.dot(new, D, fit)
         excess = max(_next_code(new, v, rule), _next_error(z, fit, e, rule))
         if excess <= 1:
             break
-        for i in range(p):
-            clean[i] = z[i] - e[i]
     return excess
 
 
@@ -131,27 +175,28 @@ def sweep(
 ) -> None:
     """Step 4: one Gauss–Seidel sweep on (A + ρI)D = B + ρM, with atoms in the unit ball if clip."""
     (d, p), real = D.shape, D.dtype.type
-    weights, others = np.empty((_BLOCK, d), D.dtype), np.empty((_BLOCK, p), D.dtype)
+    # Entries for a feature that is always 0 decay, and subnormal numbers are very slow.
+    tiny = real(np.sqrt(np.finfo(D.dtype).tiny))
+    weights, others = np.empty((_BLOCK, d), D.dtype), _aligned(D[:_BLOCK])
     for start in range(0, d, _BLOCK):
         size = min(_BLOCK, d - start)
         # One product takes every atom that is up to date; the block's own follow one by one.
         for j in range(size):
-            for i in range(d):
-                weights[j, i] = 0 if start <= i <= start + j else A[start + j, i]
+            _copy(A[start + j], weights[j])
+            weights[j, start : start + j + 1] = 0
         np.dot(weights[:size], D, others[:size])
         for j in range(start, start + size):
             atom, total, b = D[j], others[j - start], B[j]
-            for earlier in range(start, j):
-                weight, other = A[j, earlier], D[earlier]
-                for i in range(p):
-                    total[i] += weight * other[i]
-            scale, pull, squares = real(1 / (A[j, j] + rho)), real(rho), real(0)
+            if j > start:
+                np.dot(A[j, start:j], D[start:j], atom)
+            else:
+                atom[:] = 0
             if len(M):
-                m = M[j]
-                for i in range(p):
-                    total[i] -= pull * m[i]
+                _add(total, real(-rho), M[j])
+            scale, squares = real(1 / (A[j, j] + rho)), real(0)
             for i in range(p):
-                atom[i] = (b[i] - total[i]) * scale
+                value = (b[i] - total[i] - atom[i]) * scale
+                atom[i] = value if abs(value) > tiny else real(0)
                 squares += atom[i] * atom[i]
             if clip and squares > 1:
                 scale = real(1 / np.sqrt(squares))
@@ -174,25 +219,27 @@ def learn_rows(
 
     Returns the largest excess at which a row's coding ended.
     """
-    (D, A, B, M), (V, E, U) = state, out
-    (d, p), real = D.shape, D.dtype.type
+    (basis, A, B, M), (V, E, U) = state, out
+    (d, p), real, D = basis.shape, basis.dtype.type, _aligned(basis)
+    L, products, clean = np.empty_like(A), np.empty(_BLOCK * d, D.dtype), np.empty(p, D.dtype)
+    _copy(basis.ravel(), D.ravel())
     worst = 0.0
     for t in range(len(Z)):
         z, y, v, e = Z[t], Y[t], V[t], E[t]
-        worst = max(worst, _code_row(z, D, rule, v, e))
-        squares = np.dot(y, y)
+        _factor(D, rule.ridge, L, products)
+        worst = max(worst, _code_row(z, D, L, rule, v, e))
+        squares = _dot(y, y, p)
         for j in range(len(M)):
             atom, m, total = D[j], M[j], real(0)
             for i in range(p):
                 total += (atom[i] - m[i]) * y[i]
-            u = U[t, j] = real(total / (squares + 1 / lambda3[t]))
-            for i in range(p):
-                m[i] += u * y[i]
+            U[t, j] = total / (squares + 1 / lambda3[t])
+            _add(m, U[t, j], y)
+        for i in range(p):
+            clean[i] = z[i] - e[i]
         for j in range(d):
-            code, a, b = v[j], A[j], B[j]
-            for i in range(d):
-                a[i] += code * v[i]
-            for i in range(p):
-                b[i] += code * (z[i] - e[i])
+            _add(A[j], v[j], v)
+            _add(B[j], v[j], clean)
         sweep(D, A, B, M, rho[t], clip)
+    _copy(D.ravel(), basis.ravel())
     return worst

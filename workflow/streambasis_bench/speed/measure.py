@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 REPEATS = 3
-# A data set's name to its rows, scaled as in the tables, and its classes.
-Data = Callable[[str], tuple[np.ndarray, np.ndarray]]
+# A data set's name, and optionally a seed, to its rows, of unit length, and its classes.
+Data = Callable[..., tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,18 @@ class Row:
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
+
+    def verdict(self) -> tuple[str, str, bool]:
+        """What was reached, what was wanted, and whether that is met."""
+        return f"{self.ratio:.2f}×", f"{self.target:.3g}×", self.ratio >= self.target
+
+
+class Score(Row):
+    """It is met if ours is at most `target` points below theirs."""
+
+    def verdict(self) -> tuple[str, str, bool]:
+        gain = self.ours - self.theirs
+        return f"{gain:+.1f}", f"-{self.target:g}", gain >= -self.target
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,113 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import make_blobs
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import adjusted_rand_score
+from threadpoolctl import threadpool_limits
+
+from streambasis import OLRSC, OnlineConvexMF, _streaming
+from streambasis_baselines import ORPCA, OnlineMF
+
+X, y = make_blobs(600, 12, centers=3, random_state=0)
+
+
+@pytest.fixture(
+    params=[
+        OLRSC(),
+        OLRSC(batch_size=1, assign_labels="kmeans"),
+        ORPCA(),
+        OnlineConvexMF(n_representatives=5),
+        OnlineConvexMF(regions="unrestricted"),
+        OnlineMF(),
+    ],
+    ids=repr,
+)
+def model(request):
+    return clone(request.param).set_params(n_clusters=3, reservoir_size=60, random_state=0)
+
+
+def test_chunks_equal_the_whole(model):
+    whole = clone(model).partial_fit(X[:100])
+    for chunk in np.split(X[:100], [1, 8]):
+        model.partial_fit(chunk)
+    assert_array_equal(model.components_, whole.components_)
+    assert_array_equal(model.predict(X), whole.predict(X))
+
+
+def test_a_stream_is_clustered_in_a_state_of_fixed_size(model):
+    sizes = []
+    for _ in range(10):
+        model.partial_fit(X)
+        arrays = (value for name, value in vars(model).items() if name != "_pending")
+        sizes.append(sum(getattr(value, "nbytes", 0) for value in arrays))
+        assert len(model._pending) < 64
+    assert len(set(sizes)) == 1
+    assert adjusted_rand_score(y, model.predict(X)) == 1
+
+
+def test_the_reservoir_is_uniform():
+    rows = np.arange(20_000.0)[:, None]
+    kept = OnlineMF(1, reservoir_size=1000, random_state=0).partial_fit(rows)._reservoir
+    assert_allclose(np.histogram(kept, 4, (0, 20_000))[0], 250, atol=50)
+
+
+def test_predicting_too_early_names_the_cause(model):
+    with pytest.raises(NotFittedError, match="Only 2 samples so far, for n_clusters=3"):
+        model.partial_fit(X[:2]).predict(X)
+
+
+@pytest.mark.parametrize("learn", ["fit", "partial_fit"])
+def test_transform_and_predict_leave_the_model_unchanged(model, learn):
+    before = pickle.dumps(getattr(model, learn)(X))
+    model.transform(X)
+    model.predict(X)
+    assert pickle.dumps(model) == before
+
+
+def test_fit_is_not_misled_by_rows_sorted_by_class(model):
+    order = np.argsort(y)
+    assert adjusted_rand_score(y[order], model.fit_predict(X[order])) == 1
+
+
+def test_a_stream_goes_on_from_fit_and_drops_its_labels(model):
+    before = model.fit(X).components_.copy()
+    model.partial_fit(X[:200])
+    assert not np.array_equal(model.components_, before)
+    assert not hasattr(model, "labels_")
+    assert adjusted_rand_score(y, model.predict(X)) == 1
+
+
+def test_long_input_is_labelled_from_a_sample(model, monkeypatch):
+    monkeypatch.setattr(_streaming, "LABELLING_ROWS", 100)
+    assert adjusted_rand_score(y, model.fit_predict(X)) == 1
+
+
+def test_a_memory_map_of_integers_equals_the_array(model, tmp_path):
+    np.save(tmp_path / "X.npy", X.astype(np.int16))
+    mapped = clone(model).fit(np.load(tmp_path / "X.npy", mmap_mode="r"))
+    assert_array_equal(mapped.components_, model.fit(X.astype(np.int16)).components_)
+
+
+def test_sparse_input_is_made_dense_only_in_pieces(model, monkeypatch):
+    wide = sparse.random_array((500, 8000), density=0.002, format="csr", rng=0)
+    heights, toarray = [], sparse.csr_array.toarray
+    monkeypatch.setattr(
+        sparse.csr_array, "toarray", lambda part: heights.append(part.shape[0]) or toarray(part)
+    )
+    short = {"max_iter": 50} if hasattr(model, "max_iter") else {"n_components": 2}
+    assert len(model.set_params(**short).fit_predict(wide)) == 500
+    assert 0 < max(heights) < 150
+
+
+def test_the_number_of_threads_changes_nothing(model):
+    results = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            results.append(clone(model).fit(X))
+    assert_array_equal(results[0].labels_, results[1].labels_)
+    assert_allclose(results[0].components_, results[1].components_, atol=1e-12)

@@ -1,0 +1,76 @@
+"""Run the benchmarks, and write results/speed/speed.md. Keep the machine idle meanwhile."""
+
+import argparse
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from streambasis_bench.datasets.prepare import prepare
+from streambasis_bench.datasets.samples import draw
+from streambasis_bench.datasets.sources import request_for, source_of
+from streambasis_bench.running.machine import machine_facts
+from streambasis_bench.settings import load_settings
+from streambasis_bench.speed import batch, online, scale
+from streambasis_bench.speed.measure import Data, Row
+from streambasis_bench.tables.writers import write_csv, write_markdown
+
+RESULTS = Path("results/speed")
+BENCHMARKS = {each.__name__: each for part in (online, batch, scale) for each in part.BENCHMARKS}
+
+
+def _data(mirror: str | None) -> Data:
+    catalog = load_settings({})["data"]
+
+    @cache
+    def status(source: str) -> dict[str, Any]:
+        return prepare(request_for(source, catalog), mirror)
+
+    def data(name: str, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        found = status(source_of(name, catalog))
+        if not (stored := found["datasets"].get(name)):
+            raise SystemExit(found["notes"][0])
+        size = catalog[name].get("subsample")
+        samples = draw({"folder": stored["folder"], "n_samples": size, "row_length": 1}, seed)
+        return samples.X, samples.y
+
+    return data
+
+
+def _cells(row: Row) -> dict[str, str]:
+    reached, wanted, met = row.verdict()
+    return {
+        "What": row.what,
+        "Against": row.against,
+        "Ours": f"{row.ours:.4g} {row.unit}",
+        "Theirs": f"{row.theirs:.4g} {row.unit}",
+        "Reached": reached,
+        "Wanted": wanted,
+        "Met": "yes" if met else "no",
+        "Note": row.note,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m streambasis_bench.speed", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of {', '.join(BENCHMARKS)}; default: all")
+    parser.add_argument("--mirror", help="a folder or an address that replaces the publishers")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark is named {', '.join(sorted(unknown))}")
+    data = _data(arguments.mirror)
+    for name in arguments.names or BENCHMARKS:
+        rows = []
+        for row in BENCHMARKS[name](data):
+            rows.append(_cells(row))
+            print(*rows[-1].values(), sep=" | ", flush=True)
+        write_csv(pd.DataFrame(rows), RESULTS / f"{name}.csv")
+    done = [path for name in BENCHMARKS if (path := RESULTS / f"{name}.csv").exists()]
+    table = pd.concat(pd.read_csv(path, dtype=str, keep_default_na=False) for path in done)
+    write_markdown({"Speed": table}, RESULTS / "speed.md", "; ".join(machine_facts().values()))
+
+
+if __name__ == "__main__":
+    main()
