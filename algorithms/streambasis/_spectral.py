@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from streambasis._affinity import TiledAffinity, sparse_affinity
+from streambasis._lloyd import best_of_restarts
 from streambasis._threads import threaded_map
 
 MAX_PASSES = 500
@@ -44,7 +44,7 @@ def spectral_labels(representation: Any, n_clusters: int, random_state: Any) -> 
     if embedding is None:
         labels[np.argsort(~linked, kind="stable")[:n_clusters]] = np.arange(n_clusters)
     else:
-        found = KMeans(n_clusters, n_init=20, random_state=random).fit_predict(embedding)
+        found = best_of_restarts(embedding, n_clusters, 20, random)
         labels[linked], labels[~linked] = found, np.bincount(found).argmax()
     return labels
 
@@ -68,7 +68,7 @@ def _embed(
     width = min(len(scale), 16 * ((k + 19) // 16))
     start = random.standard_normal((len(scale), width))
     start[:, :1] = 1 / scale  # the first eigenvector
-    return linked, normalize(top_eigenvectors(apply, start, k)).astype(np.float32)
+    return linked, normalize(top_eigenvectors(apply, start, k))
 
 
 def top_eigenvectors(
@@ -118,6 +118,3 @@ def _orthonormal(rows: np.ndarray, basis: np.ndarray) -> np.ndarray:
         independent = values > 1e-12
         rows = (vectors[:, independent] / np.sqrt(values[independent])).T @ rows
     return rows
-
-
-_top_eigenvectors = top_eigenvectors  # until _labelling.py imports the new name

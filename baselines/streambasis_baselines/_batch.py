@@ -11,10 +11,8 @@ from sklearn.exceptions import ConvergenceWarning
 from streambasis import _input
 from streambasis._kmeans import CLUSTER_ON, cluster_codes
 from streambasis._spectral import spectral_labels
-from streambasis._threads import blocks
 
 MAX_PAIRWISE_SAMPLES = 100_000
-BLOCK_ENTRIES = 2**24
 FACTORIZATION_EXPERIMENTS = (
     "matrix_factorization",
     "mixture_embedding",
@@ -24,25 +22,10 @@ FACTORIZATION_EXPERIMENTS = (
 )
 
 
-def sample_blocks(n_samples: int, n_atoms: int) -> list[slice]:
-    """Equal blocks whose products with all atoms are small, in a number that threads can share."""
-    size = max(1, min(1024, BLOCK_ENTRIES // n_atoms))
-    if n_samples > size:
-        size = -(-n_samples // (4 * -(-n_samples // (4 * size))))
-    return blocks(n_samples, size)
-
-
 def used_features(Z: np.ndarray) -> np.ndarray:
     """A copy of Z without its zero columns, or with one if there is no other."""
     used = Z.any(axis=0)
     return np.ascontiguousarray(Z[:, used]) if used.any() else Z[:, :1].copy()
-
-
-def correlations(vectors: np.ndarray, atoms: np.ndarray, own: Any) -> np.ndarray:
-    """|vectors @ atoms.T|, with 0 for each vector's own atom (a slice or indices)."""
-    products = vectors @ atoms.T
-    products[np.arange(len(vectors)), np.arange(len(atoms))[own]] = 0
-    return np.abs(products, out=products)
 
 
 def warn_if_unconverged(estimator: Any, reached: float, what: str = "residual") -> None:

@@ -8,7 +8,8 @@ multipliers fold into one vector r of the data's dimension. From r = z and c = 0
 with the sample's own coefficient held at 0. The noise form also takes ρ·h from r'.
 
 Nearly all of P·h is too small to lift a zero of c. Since |p_i·(h − h0)| ≤ ‖p_i‖_K·‖h − h0‖_{K⁻¹},
-one full product at h0 tells for each atom how far h may drift before it needs another look.
+one full product at h0 tells for each atom how far h may drift before it needs another look,
+and each such look tells how much further h may travel before the next.
 So the iterates are those of the plain rounds, for a fraction of their work.
 """
 
@@ -19,7 +20,8 @@ from numba import njit
 from scipy import sparse
 
 # Rough costs in nanoseconds, per atom and per feature of it. They affect only the speed.
-_FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST = (2.0, 0.025), (20.0, 0.25)
+_FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST = (2.0, 0.025), (20.0, 0.3)
+_HORIZON = 0.7  # as a share of a typical atom's slack when its product is 0
 
 
 class _Lists(NamedTuple):
@@ -28,7 +30,8 @@ class _Lists(NamedTuple):
     counts: np.ndarray
     atoms: np.ndarray
     values: np.ndarray  # their coefficients
-    slack: np.ndarray  # the drift up to which a coefficient is sure to stay 0
+    # A coefficient is sure to stay 0 up to this drift of h or, if negative, this length of its path.
+    slack: np.ndarray
 
 
 class Rounds:
@@ -41,34 +44,39 @@ class Rounds:
         self._K = np.linalg.inv(double.T @ double + rho * np.eye(P.shape[1])).astype(P.dtype)
         self._reach = np.sqrt(np.maximum(np.einsum("ij,ij->i", P @ self._K, P), 1e-12))
         # Atoms that are safe beyond this drift are not even listed.
-        self._horizon = P.dtype.type(0.6 * threshold / np.median(self._reach))
+        self._horizon = P.dtype.type(_HORIZON * threshold / np.median(self._reach))
         full, single = np.array([_FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST]) @ [1, P.shape[1]]
         self._full_cost = len(P) * full / single
 
     def run(self, samples: slice, max_iter: int, tol: float) -> tuple[sparse.csr_array, int, float]:
         """The samples' coefficients as rows, the rounds made and the largest residual."""
         P, n, Z, threshold = self._P, self._n, self._P[samples], self._threshold
-        R, fitted, H0, R0 = Z.copy(), np.zeros_like(Z), np.zeros_like(Z), np.zeros_like(Z)
+        R, (fitted, H, H0, R0, R_last) = Z.copy(), np.zeros((5, *Z.shape), Z.dtype)
         shape = len(Z), len(P)
         products, values, slack = (np.empty(shape, P.dtype) for _ in range(3))
         lists = _Lists(np.zeros(len(Z), np.int64), np.empty(shape, np.uint32), values, slack)
-        spent, age = np.zeros((2, len(Z)))
+        spent, age, path = np.zeros((3, len(Z)), Z.dtype)
         for n_iter in range(1, max_iter + 1):
-            H = R @ self._K
-            drift = _drift(H, H0, R, R0)
+            H_last, H = H, R @ self._K
+            drift = _distance(H, H0, R, R0)
+            path += _distance(H, H_last, R, R_last)
+            R_last[:] = R
             # A full product pays once a round would cost more than the mean since the last one.
-            cost = _count_due(lists, drift, n)
+            cost = _count_due(lists, drift, path, n)
             stale = np.flatnonzero((drift > self._horizon) | (cost * age >= spent))
             np.matmul(H[stale], P.T, out=products[: len(stale)])
             _list_atoms(
                 products, stale, samples.start, self._reach, threshold, self._horizon, lists
             )
-            spent, age = spent + cost, age + 1
+            spent += cost
+            age += 1
             H0[stale], R0[stale], drift[stale] = H[stale], R[stale], 0
-            spent[stale], age[stale] = self._full_cost, 1
+            spent[stale], age[stale], path[stale] = self._full_cost, 1, 0
 
             R += fitted
-            change = _update(P, n, H, drift, threshold, products, stale, lists, fitted)
+            change = _update(
+                P, n, self._reach, threshold, H, drift, path, products, stale, lists, fitted
+            )
             misfit = Z - fitted - self._damping * H if self._damping else Z - fitted
             R += misfit
             R -= fitted
@@ -86,25 +94,30 @@ class Rounds:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _drift(H: np.ndarray, H0: np.ndarray, R: np.ndarray, R0: np.ndarray) -> np.ndarray:
+def _distance(H: np.ndarray, H0: np.ndarray, R: np.ndarray, R0: np.ndarray) -> np.ndarray:
     """‖h − h0‖ in the metric K⁻¹."""
-    drift = np.empty(len(H), H.dtype)
+    distance = np.empty(len(H), H.dtype)
     for j in range(len(H)):
         square = H.dtype.type(0)
         for f in range(H.shape[1]):
             square += (H[j, f] - H0[j, f]) * (R[j, f] - R0[j, f])
-        drift[j] = np.sqrt(abs(square))
-    return drift
+        distance[j] = np.sqrt(abs(square))
+    return distance
+
+
+@njit(inline="always")
+def _is_due(slack: float, drift: float, path: float) -> bool:
+    return (-path <= slack) & (slack <= drift)
 
 
 @njit(cache=True, nogil=True)
-def _count_due(lists: _Lists, drift: np.ndarray, n: int) -> np.ndarray:
+def _count_due(lists: _Lists, drift: np.ndarray, path: np.ndarray, n: int) -> np.ndarray:
     counts, atoms, _, slack = lists
     due = np.empty_like(counts)
     for j in range(len(counts)):
-        count, limit = 0, drift[j]
+        count = 0
         for at in range(counts[j]):
-            count += (slack[j, at] <= limit) & (atoms[j, at] < np.uint32(n))
+            count += _is_due(slack[j, at], drift[j], path[j]) & (atoms[j, at] < np.uint32(n))
         due[j] = count
     return due
 
@@ -135,9 +148,8 @@ def _list_atoms(
             count += np.uint64(is_listed[i])
         for at in range(np.int64(count)):
             atom = atoms[j, at]
-            slack[j, at] = (
-                -1 if held[atom] else (threshold - abs(products[row, atom])) / reach[atom]
-            )
+            margin = max(threshold - abs(products[row, atom]), 0) * (held[atom] == 0)
+            slack[j, at] = margin / reach[atom]
             values[j, at], held[atom] = held[atom], 0
         counts[j] = count
 
@@ -146,9 +158,11 @@ def _list_atoms(
 def _update(
     P: np.ndarray,
     n: int,
+    reach: np.ndarray,
+    threshold: float,
     H: np.ndarray,
     drift: np.ndarray,
-    threshold: float,
+    path: np.ndarray,
     products: np.ndarray,
     stale: np.ndarray,
     lists: _Lists,
@@ -159,10 +173,10 @@ def _update(
     change, due, row = 0.0, np.empty(len(P), np.uint32), 0
     for j in range(len(H)):
         has_products = row < len(stale) and stale[row] == j
-        n_due, limit = np.uint64(0), drift[j]
+        n_due = np.uint64(0)
         for at in range(counts[j]):
             due[n_due] = at
-            n_due += np.uint64(slack[j, at] <= limit)
+            n_due += np.uint64(_is_due(slack[j, at], drift[j], path[j]))
         fitted[j] = 0
         for index in range(np.int64(n_due)):
             at = due[index]
@@ -176,10 +190,11 @@ def _update(
                     total += P[i, f] * H[j, f]
             value = total - min(max(total, -threshold), threshold)
             change = max(change, abs(value - values[j, at]))
-            values[j, at] = value
+            margin = threshold - abs(total - values[j, at])
+            is_safe = value == 0 and margin > 0
+            values[j, at], slack[j, at] = value, -path[j] - margin / reach[i] if is_safe else 0
             if value == 0:
                 continue
-            slack[j, at] = -1
             if i >= n:
                 fitted[j, i - n] += value * P[n, 0]
             else:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis_baselines._batch import BLOCK_ENTRIES, SelfExpressive, sample_blocks, used_features
+from streambasis_baselines._batch import SelfExpressive, used_features
 from streambasis_baselines._method import Method
+from streambasis_baselines._sparse_coding import BLOCK_ENTRIES, sample_blocks
 
 
 class _NeighborGraph(SelfExpressive):

@@ -10,19 +10,18 @@ from scipy import sparse
 
 from streambasis import _input
 from streambasis._threads import threaded_map
-from streambasis_baselines._batch import (
+from streambasis_baselines._method import Method
+from streambasis_baselines._sparse_coding import (
     BLOCK_ENTRIES,
-    SelfExpressive,
+    SparseExpressive,
     correlations,
     sample_blocks,
-    used_features,
-    warn_if_unconverged,
+    within_unit_ball,
 )
-from streambasis_baselines._method import Method
 from streambasis_baselines._ssc_rounds import Rounds
 
 
-class SSC(SelfExpressive):
+class SSC(SparseExpressive):
     """Sparse subspace clustering: min ‖C‖₁ + γ‖Z − ZC‖₁ with diag C = 0 (samples as columns).
 
     Parameters
@@ -91,33 +90,20 @@ class SSC(SelfExpressive):
 
     def _represent(self, Z: np.ndarray) -> sparse.csc_array:
         n, is_noisy = len(Z), self.form == "noise"
-        Z = used_features(Z)
+        Z, length = within_unit_ball(Z)
         P = Z = np.pad(Z, [(0, 0), (0, -Z.shape[1] % 8)])  # whole SIMD registers
-        length = float(np.linalg.norm(Z, axis=1).max()) or 1.0
-        Z /= length
         if not is_noisy:  # the errors are coefficients of further atoms
             gamma = self.alpha / (float(np.abs(Z).sum(axis=1).max()) or 1.0)
             P = np.vstack([Z, np.eye(Z.shape[1], dtype=Z.dtype) / gamma])
-        blocks = sample_blocks(n, len(P))
         with threaded_map() as run:
-            nearest = np.concatenate(
-                list(run(lambda rows: correlations(P[rows], P, rows).max(axis=1), blocks))
-            )
+            blocks = sample_blocks(n, len(P))
+            parts = run(lambda rows: correlations(P[rows], P, rows).max(axis=1), blocks)
+            nearest = np.concatenate(list(parts))
             # A sample that is orthogonal to every atom gets no coefficient, whatever μ1 is.
             rho = float(min(nearest[nearest > 1e-6], default=1))
-            self.gamma_ = self.alpha / rho / length**2 if is_noisy else gamma / length
             rounds = Rounds(P, n, rho, 1 / self.alpha)
-            parts, self.n_iter_, worst = [], 0, 0.0
-            for part, n_iter, residual in run(
-                lambda rows: rounds.run(rows, self.max_iter, self.tol), blocks
-            ):
-                parts.append(part)
-                self.n_iter_, worst = max(self.n_iter_, n_iter), max(worst, residual)
-                if self.callback:
-                    self.callback(self)
-        warn_if_unconverged(self, worst)
-        self.representation_ = sparse.vstack(parts, format="csr").T
-        return self.representation_
+        self.gamma_ = self.alpha / rho / length**2 if is_noisy else gamma / length
+        return self._by_blocks(lambda rows: rounds.run(rows, self.max_iter, self.tol), n, len(P))
 
 
 METHOD = Method(
