@@ -39,6 +39,7 @@ def measured(*names):
 
 rule claims:
     input:
+        lambda _: goal("paper", "tables"),
         claim_tables("paper"),
 
 
