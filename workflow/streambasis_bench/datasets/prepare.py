@@ -162,6 +162,7 @@ def _checksum_warnings(name: str, entry: Entry) -> list[str]:
 
 def main(request: str, status: str, mirror: str = "") -> None:
     prepared = prepare(json.loads(Path(request).read_text(encoding="utf-8")), mirror or None)
+    print(*prepared["notes"], sep="\n")
     write_text(Path(status), json.dumps(prepared, indent=1))
 
 

@@ -21,20 +21,22 @@ TABLES = ("subspace_clustering", "labelling_time", "matrix_factorization", "cont
 PLANS = {}
 GOALS = {}
 
-# Times are fair only with one thread a job, and no more jobs than cores whatever --cores says.
+# Times are fair only with one thread a job.
 ONE_THREAD = " ".join(f"{pool}_NUM_THREADS=1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"))
 PYTHON = f"{ONE_THREAD} MPLBACKEND=agg {shlex.quote(sys.executable)}"
-if "cpu" not in workflow.global_resources.keys():
-    workflow.register_resource("cpu", usable_cores())
-
-
-# A local resource does not limit the jobs that are sent to a cluster.
-resource_scopes:
-    cpu="local",
 
 
 wildcard_constraints:
     scale="paper|quick",
+
+
+def cap_local_jobs():
+    """No more jobs than real cores, whatever --cores says. A cluster is not capped.
+
+    A profile could set this, but any --resources flag would drop it silently.
+    """
+    if workflow.local_exec and "cpu" not in workflow.global_resources.keys():
+        workflow.register_resource("cpu", usable_cores())
 
 
 def plan(scale):

@@ -31,5 +31,9 @@ include: "tables.smk"
 include: "findings.smk"
 
 
+onstart:
+    cap_local_jobs()
+
+
 onsuccess:
     print_last_lines()

@@ -20,7 +20,7 @@ PACKAGES = {
 }
 
 # Where methods come from, in a form that a job's description can hold:
-# {"file": path}, or {"file": its class's file, "name": ..., "estimator": ..., "parameters": ...}.
+# {"file": path}, or an entry of `clusterers` with its name, its class's file and its version.
 Origin = dict[str, Any]
 
 
@@ -51,7 +51,10 @@ def discover(
 def _add(found: Discovery, origin: Origin) -> None:
     methods = load(origin)
     if "estimator" in origin:
-        origin = {**origin, "file": inspect.getfile(_import_class(origin["estimator"]))}
+        kind = _import_class(origin["estimator"])
+        library = sys.modules[kind.__module__.partition(".")[0]]
+        version = str(getattr(library, "__version__", ""))
+        origin = {**origin, "file": inspect.getfile(kind), "version": version}
     elif not methods:
         raise ValueError("it declares no Method")
     for method in methods:

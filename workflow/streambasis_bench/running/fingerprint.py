@@ -88,11 +88,11 @@ def _defining_files(importer: Path, module: str, name: str) -> list[Path]:
 
 def _locate(module: str, beside: Path | None = None) -> Path | None:
     parts = module.lstrip(".").split(".")
-    if parts[0] in PROJECT:
+    if module.partition(".")[0] in PROJECT:
         spec = find_spec(parts[0])
         assert spec and spec.origin
         return _module_file(Path(spec.origin).parents[1].joinpath(*parts))
-    if beside is None or "site-packages" in beside.parts:  # Libraries count by their version.
+    if beside is None:
         return None
     if dots := len(module) - len(module.lstrip(".")):
         beside = [beside, *beside.parents][dots - 1]

@@ -14,6 +14,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from streambasis_baselines import Method
 from streambasis_bench.atomic import write_text
 from streambasis_bench.datasets.samples import draw
@@ -48,7 +50,8 @@ def run_job(job: Mapping[str, Any], retry: bool = False) -> list[dict[str, Any]]
                 pending.append(run)
     if pending:
         methods = {method.name: method for method in discovery.load(job["origin"])}
-        _Runner(methods, results, Limits(**job["limits"])).make(pending)
+        with threadpool_limits(1):
+            _Runner(methods, results, Limits(**job["limits"])).make(pending)
     return rows
 
 

@@ -1,8 +1,10 @@
 """One run: build the estimator, fit it against the clock, and keep what it found."""
 
 import json
+import sys
 import warnings
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -33,7 +35,18 @@ class Record:
 
 
 def fit(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Record:
-    """Run in this process. The estimator is given the rows and nothing else."""
+    """Run in this process; again, if the first try spent time on kernels that `warm_up` missed."""
+    compiling: list[float] = []
+    events = sys.modules.get("numba.core.event")
+    with events.install_timer("numba:compiler_lock", compiling.append) if events else nullcontext():
+        record = _fit_once(method, task, samples, protocol)
+    if sum(compiling) > max(0.1, 0.02 * record.facts.get("fit_seconds", 0)):
+        return _fit_once(method, task, samples, protocol)
+    return record
+
+
+def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Record:
+    """The estimator is given the rows and nothing else."""
     if method.skip and (reason := method.skip(task)):
         return Record({"status": "skipped", "reason": str(reason)})
 
@@ -46,8 +59,8 @@ def fit(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Rec
     # A batch method has no basis part-way, so it enters a recovery figure as a level.
     if protocol.trace and (protocol.measure != "ev" or hasattr(estimator, "partial_fit")):
         _set_known(estimator, {"callback": stopwatch})
-    # A method that works in place must not change what it is measured against.
-    X = samples.X.astype(method.dtype, copy=bool(protocol.measure))
+    # A copy, since a method may work in place.
+    X = samples.X.astype(method.dtype)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         stopwatch.start()
@@ -79,7 +92,7 @@ def warm_up(method: Method, task: Task, samples: Samples, protocol: Protocol) ->
     few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows])
     brief = replace(protocol, settings={**protocol.settings, "max_iter": 20})
     try:
-        fit(method, replace(task, n_samples=len(few.X)), few, brief)
+        _fit_once(method, replace(task, n_samples=len(few.X)), few, brief)
     except Exception:  # A method may refuse so few rows; the run itself will tell.
         return
 
