@@ -72,7 +72,7 @@ def write(estimator: BaseEstimator, path: Path, extras: Mapping[str, Any]) -> No
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         with partial.open("xb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr("model.json", json.dumps(document, indent=1, allow_nan=False))
                 for key, array in arrays.items():
                     with archive.open(f"{key}.npy", "w", force_zip64=True) as member:

@@ -1,8 +1,10 @@
 """The commands, from a file to the files that they write."""
 
 import io
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -161,3 +163,16 @@ assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules
 from streambasis_bench.cli import cluster, compare, predict
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+@pytest.mark.parametrize("page", ["command-line.md", "model-format.md"])
+def test_the_examples_in_the_docs(run, page):
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    examples = re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL)
+    assert examples
+    for language, code in examples:
+        if language == "python":
+            exec(code, {})
+        else:
+            for line in code.splitlines():
+                run(line.removeprefix("streambasis"))

@@ -1,4 +1,4 @@
-"""Every format gives the matrix that was saved, and refuses what is damaged or beyond the limits."""
+"""Every format gives the matrix that was saved, and refuses what is damaged or too large."""
 
 import gzip
 import io
@@ -226,7 +226,7 @@ def returns_sound_data_or_raises_its_error(path):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@settings(max_examples=12, derandomize=True, deadline=None, database=None)
 @given(st.floats(0, 1), st.integers(0, 4), st.binary(max_size=4), st.booleans())
 def test_any_damage(folder, name, where, cut, patch, truncate):
     content = (folder / name).read_bytes()

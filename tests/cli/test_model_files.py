@@ -2,15 +2,19 @@
 
 import json
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
 
 from streambasis import OLRSC, OnlineConvexMF, load_model, save_model
 from streambasis_baselines import LRR, ORPCA, SSC, OnlineMF
+from streambasis_bench.cli import main
 
+VERSION_1 = Path(__file__).parent / "version_1"
 ONLINE = [OLRSC, ORPCA, OnlineConvexMF, OnlineMF]
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(300, 8)) + 4 * RANDOM.normal(size=(3, 8))[RANDOM.integers(3, size=300)]
@@ -90,7 +94,32 @@ def test_only_this_format_is_loaded(path, change, message):
 def test_damage_is_noticed(path):
     save_model(OLRSC(3, dict_init=X), path)
     content = path.read_bytes()
-    for damaged in content[:-100], content.replace(X[150].tobytes(), X[151].tobytes()):
+    for damaged in content[:-100], content[:9000] + b"changed" + content[9007:]:
         path.write_bytes(damaged)
         with pytest.raises(ValueError, match="cannot be read as a streambasis model"):
             load_model(path)
+
+
+# These files were written by release 0.1.0. Never write them again: make the code read them.
+@pytest.mark.parametrize(
+    ("kind", "first_code"),
+    [
+        (OLRSC, [0.322688, 0.142871, 0.038212]),
+        (ORPCA, [0.567406, 0.358815, 0.171852]),
+        (OnlineConvexMF, [0.976795, -0.014715, 0.009449]),
+        (OnlineMF, [0.976353, -0.037872, 0.001913]),
+    ],
+)
+def test_streams_of_version_1_open_and_continue(kind, first_code):
+    counts = pd.read_csv(VERSION_1 / "counts.csv").to_numpy()
+    model = load_model(VERSION_1 / f"{kind.__name__}.npz")
+    assert type(model) is kind
+    np.testing.assert_allclose(model.transform(counts[:1])[0], first_code, atol=1e-3)
+    labels = model.partial_fit(counts[61:]).predict(counts)
+    assert adjusted_rand_score(np.arange(90) % 3, labels) == 1
+
+
+def test_a_command_line_model_of_version_1_gives_its_labels(path):
+    files = VERSION_1 / "cluster.npz", VERSION_1 / "counts.csv", "--out", path
+    assert main(["predict", *map(str, files)]) == 0
+    assert pd.read_csv(path)["cluster"].tolist() == [2, 1, 0] * 30

@@ -19,7 +19,7 @@ def say(message: str) -> None:
 
 
 def read_file(settings: Namespace, **instead: Any) -> Data:
-    given = {f.name: getattr(settings, f.name, f.default) for f in fields(Options)}
+    given = {f.name: getattr(settings, f.name) for f in fields(Options) if f.name in settings}
     data = read(settings.file, Options(**given | instead))
     n_rows, n_columns = data.X.shape
     storage = ", sparse" if sparse.issparse(data.X) else ""

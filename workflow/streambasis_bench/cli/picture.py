@@ -54,13 +54,13 @@ def _scatter(axes: Axes, rows: Any, clusters: np.ndarray, names: np.ndarray) -> 
         pca = PCA(min(2, *rows.shape), random_state=0)
         points[:, : pca.n_components] = pca.fit_transform(rows)
     size = np.clip(12_000 / len(points), 4, 30)
-    axes.scatter(*points[~np.isin(clusters, names)].T, s=size, c="#cccccc", linewidths=0)
+    x, y = points[~np.isin(clusters, names)].T
+    axes.scatter(x, y, s=size, c="#cccccc", linewidths=0)
     for i, name in enumerate(names):
-        own, colour = points[clusters == name], COLOURS[i % len(COLOURS)]
-        axes.scatter(*own.T, s=size, c=colour, marker=MARKERS[i % 4], alpha=0.7, linewidths=0)
+        (x, y), colour = points[clusters == name].T, COLOURS[i % len(COLOURS)]
+        axes.scatter(x, y, s=size, c=colour, marker=MARKERS[i % 4], alpha=0.7, linewidths=0)
         box = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colour, "lw": 1.5}
-        x, y = np.median(own, axis=0)
-        axes.text(x, y, str(name), ha="center", va="center", bbox=box)
+        axes.text(np.median(x), np.median(y), str(name), ha="center", va="center", bbox=box)
     axes.set(xlabel="First principal component", ylabel="Second principal component")
 
 

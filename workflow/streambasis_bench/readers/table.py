@@ -65,8 +65,8 @@ def read_table(path: Path, options: Options) -> Data:
     notes = list(layout.notes)
     if index is not None:
         notes.append(f"Names of rows: column {names[index] or index + 1!r}.")
-    for kind, columns in left_out.items():
-        if shown := [names[j] or j + 1 for j in columns if j != index]:
+    for kind, group in left_out.items():
+        if shown := [names[j] or j + 1 for j in group if j != index]:
             notes.append(f"Left out ({kind}): {listing(shown)}.")
     if not features:
         raise InputError("it has no column of numbers to use as a feature. " + " ".join(notes))
@@ -180,4 +180,4 @@ def _counts_rows(values: np.ndarray, first: bool) -> bool:
 
 
 def _may_be_ids(values: np.ndarray) -> bool:
-    return not (values % 1).any() and len(np.unique(values)) == len(values)
+    return not (values % 1).any() and 1 < len(np.unique(values)) == len(values)

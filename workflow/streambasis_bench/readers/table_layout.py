@@ -89,7 +89,9 @@ def _separator(lines: list[str]) -> str:
 
 def _header(rows: dict[int, list[str]], options: Options) -> tuple[int, int]:
     """The header's row, 0 if there is none, and how many rows precede the data."""
-    lower = list(rows.values())[len(rows) // 2 :]
+    widest = max(map(len, rows.values()))
+    full = [row for row in rows.values() if 2 * len(row) > widest]
+    lower = full[len(full) // 2 :]  # Rows that are surely data.
     votes = Counter(j for row in lower for j, c in enumerate(row) if MEANT_AS_NUMBER.fullmatch(c))
     numeric = [j for j in sorted(votes) if 2 * votes[j] >= len(lower)]
     if not numeric:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from .data import InputError, check_bytes
+from .data import MAX_ROWS, InputError, check_bytes
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MAX_LINE = 2**26
@@ -22,11 +22,13 @@ def open_file(path: Path, encoding: str | None = None) -> IO[Any]:
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
     """The lines of a file, within the limits on size."""
     check_bytes(path.stat().st_size)
-    size = 0
+    size = count = 0
     with open_file(path, encoding) as file:
         while line := file.readline(MAX_LINE):
-            size += len(line)
+            size, count = size + len(line), count + 1
             check_bytes(size)
+            if count > MAX_ROWS:
+                raise InputError(f"it has more than the limit of {MAX_ROWS:,} lines")
             if len(line) == MAX_LINE:
                 raise InputError(f"a line is longer than the limit of {MAX_LINE >> 20} MiB")
             if "\0" in line:
