@@ -47,7 +47,7 @@ class SparseExpressive(SelfExpressive):
         n_samples: int,
         n_atoms: int,
     ) -> sparse.csc_array:
-        """Join what `express` gives: a block's coefficients as rows, its rounds and its residual."""
+        """Join what `express` gives: a block's coefficients as rows, its rounds and residual."""
         parts, self.n_iter_, worst = [], 0, 0.0
         with threaded_map() as run:
             for part, n_iter, residual in run(express, sample_blocks(n_samples, n_atoms)):

@@ -30,7 +30,7 @@ class _Lists(NamedTuple):
     counts: np.ndarray
     atoms: np.ndarray
     values: np.ndarray  # their coefficients
-    # A coefficient is sure to stay 0 up to this drift of h or, if negative, this length of its path.
+    # A coefficient stays 0 up to this drift of h or, if negative, this length of its path.
     slack: np.ndarray
 
 

@@ -2,6 +2,7 @@
 Representation. IEEE Transactions on Pattern Analysis and Machine Intelligence, 2013.
 """
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -123,6 +124,12 @@ class LRR(SelfExpressive):
             if is_last:
                 break
         warn_if_unconverged(self, residual)
+        if len(S) and not len(kept):
+            warnings.warn(
+                f"The representation is zero: with alpha={alpha:.3g} all of the data counts as "
+                "error. Raise alpha.",
+                stacklevel=3,
+            )
         return self.representation_factors_
 
 

@@ -1,5 +1,7 @@
 """Liu, Li. Recovery of Coherent Data via Low-Rank Dictionary Pursuit. NIPS 2014."""
 
+import warnings
+
 import numpy as np
 
 from streambasis._input import unit_rows
@@ -12,6 +14,12 @@ from streambasis_baselines.pcp import PCP
 def pcp_atoms(X: np.ndarray) -> np.ndarray:
     """PCP's low-rank part of X, cut at 10⁻³ of its largest singular value, with unit rows."""
     L = PCP().fit(X).low_rank_
+    if not L.any():
+        warnings.warn(
+            "PCP finds no low-rank part: at its optimum all of the data is sparse error, so every "
+            "atom is zero.",
+            stacklevel=2,
+        )
     values, vectors = right_singular(L)
     kept = vectors[values > 1e-3 * values[0]].astype(L.dtype)
     return unit_rows(L @ kept.T @ kept)

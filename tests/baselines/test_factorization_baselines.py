@@ -1,0 +1,69 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.decomposition import NMF
+from sklearn.preprocessing import normalize
+
+from streambasis_baselines import MF, ConvexMF, cvxmf
+from streambasis_bench.speed import plain_batch
+
+
+def after(rounds, n):
+    return next(islice(rounds, n - 1, None))
+
+
+def test_cvxmf_matches_the_authors(authors):
+    labels = np.unique(authors["y"], return_inverse=True)[1]
+    W, G, error = after(cvxmf.multiplicative_updates(authors["X"], labels, 3), 50)
+    np.testing.assert_allclose(W, authors["cvxmf_W"], atol=1e-8)
+    np.testing.assert_allclose(G, authors["cvxmf_G"], atol=1e-8)
+    assert error == pytest.approx(np.sum((authors["X"] - G @ W.T @ authors["X"]) ** 2) / 90)
+
+
+@pytest.mark.parametrize("shift", [0, 3.2], ids=["no negative part", "a sparse one"])
+def test_cvxmf_matches_the_updates_with_k_formed(shift):
+    X, y = load_iris(return_X_y=True)
+    X[::30] -= 2 * shift
+    W, G, _ = after(cvxmf.multiplicative_updates(X, y, 3), 30)
+    np.testing.assert_allclose((W, G), after(plain_batch.convex_mf(X.T, y, 3), 30), atol=1e-10)
+
+
+def test_cvxmf_lowers_the_error_on_signed_data_too_large_for_k(authors, monkeypatch):
+    exact = ConvexMF(3, tol=0, random_state=0).fit(X := authors["X"])
+    monkeypatch.setattr(cvxmf, "MAX_GRAM_SAMPLES", 10)
+    errors = []
+
+    def record(model):
+        errors.append(np.linalg.norm(X - model.codes_ @ model.components_))
+
+    ConvexMF(3, tol=0, callback=record, random_state=0).fit(X)
+    assert len(errors) == 1200
+    assert np.all(np.diff(errors) < 1e-12)
+    assert errors[-1] < 1.02 * np.linalg.norm(X - exact.codes_ @ exact.components_)
+
+
+def test_cvxmf_atoms_are_convex_combinations():
+    X = np.c_[load_iris().data, np.ones(150)]
+    atoms = ConvexMF(3, max_iter=50, tol=0, random_state=0).fit(X).components_
+    np.testing.assert_allclose(atoms[:, -1], 1)
+    assert np.all(atoms >= X.min(axis=0) - 1e-12) and np.all(atoms <= X.max(axis=0) + 1e-12)
+
+
+@pytest.mark.filterwarnings("ignore:The multiplicative update")
+def test_mf_is_scikit_learns_on_the_shifted_data():
+    X = 200 * normalize(load_iris().data - 2)
+    model = MF(3, max_iter=55, tol=0, random_state=0).fit(X)
+    assert model.shift_ == pytest.approx(0.1 - X.min())
+    reference = NMF(3, init="nndsvd", solver="mu", max_iter=55, tol=0, random_state=0)
+    codes = reference.fit_transform(X + model.shift_)
+    np.testing.assert_allclose(model.codes_, codes, atol=1e-9)
+    np.testing.assert_allclose(model.components_, reference.components_, atol=1e-9)
+
+
+def test_a_callback_does_not_change_mf():
+    X, seen = load_iris().data, []
+    watched = MF(3, callback=lambda model: seen.append(model.n_iter_), random_state=0).fit(X)
+    assert seen == list(range(1, watched.n_iter_ + 1, 10))
+    np.testing.assert_allclose(watched.codes_, MF(3, random_state=0).fit(X).codes_, atol=1e-9)
