@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, get_lapack_funcs, solve
+from scipy.linalg import get_blas_funcs, solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
@@ -28,11 +28,11 @@ from streambasis._labelling import (
 )
 from streambasis._spectral import spectral_labels
 from streambasis._streaming import StreamingClusterer
-from streambasis._subspace_kernels import Rule, code_rows, learn_rows, sweep
+from streambasis._subspace_kernels import Rule, code_rows, learn_rows, projector, sweep
 from streambasis._threads import Map, blocks, threaded_map
 
 MAX_SPECTRAL_SAMPLES = 200_000
-_CODING_ROWS = 32
+_CODING_ROWS = 16
 
 
 class SubspaceClusterer(StreamingClusterer):
@@ -200,14 +200,7 @@ class SubspaceClusterer(StreamingClusterer):
             D /= np.maximum(np.linalg.norm(D, axis=1, keepdims=True), 1)
 
     def _projector(self) -> np.ndarray:
-        """K = Dᵀ(DDᵀ + ridge·I)⁻¹, which takes a cleaned row to its code."""
-        D = self.components_
-        identity = np.eye(len(D))
-        gram = D @ D.T + self._rule().ridge * identity
-        _, inverse, failed = get_lapack_funcs("posv", (gram,))(gram, identity)
-        if failed:
-            raise np.linalg.LinAlgError("The basis's Gram matrix is not positive definite.")
-        return D.T @ inverse.astype(D.dtype)
+        return projector(np.require(self.components_, requirements="W"), self._rule().ridge)
 
     def _encode(self, Z: np.ndarray, K: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Step 1 for prepared rows: their codes V and errors E."""

@@ -82,15 +82,33 @@ def _next_code(new: np.ndarray, v: np.ndarray, rule: Rule) -> float:
 
 
 @kernel
+def projector(D: np.ndarray, ridge: float) -> np.ndarray:
+    """K = (DDᵀ + ridge·I)⁻¹D, which takes a cleaned row to its code."""
+    d, K = len(D), _aligned(D)
+    L, inverse = np.empty((d, d), D.dtype), np.zeros((d, d), D.dtype)
+    _copy(D.ravel(), K.ravel())
+    _factor(K, ridge, L, np.empty(_BLOCK * d, D.dtype))
+    for j in range(d):
+        row = inverse[j]
+        row[j] = 1
+        for i in range(j):
+            _add(row, -L[j, i], inverse[i])
+        for i in range(j + 1):
+            row[i] *= L[j, j]
+    np.dot(np.dot(inverse.T, inverse), D, K)
+    return K
+
+
+@kernel
 def code_rows(
     Z: np.ndarray, D: np.ndarray, K: np.ndarray, rule: Rule, V: np.ndarray, E: np.ndarray
 ) -> float:
-    """Step 1 for many rows, into the zeroed V and E, with K = Dᵀ(DDᵀ + ridge·I)⁻¹.
+    """Step 1 for many rows, into the zeroed V and E, with K from `projector`.
 
     Each row stops by itself, so its code does not depend on its neighbours. Returns the
     largest excess at which a row ran out of rounds, or 0.
     """
-    first = np.dot(Z, K)
+    first = np.dot(Z, K.T)
     codes, work = first.copy(), _aligned(Z)
     rows, n_open = np.arange(len(Z)), len(Z)
     for _ in range(rule.max_rounds):
@@ -106,7 +124,7 @@ def code_rows(
         n_open = n_kept
         if n_open == 0:
             break
-        np.dot(work[:n_open], K, codes[:n_open])
+        np.dot(work[:n_open], K.T, codes[:n_open])
         for slot in range(n_open):
             v, whole = codes[slot], first[rows[slot]]
             for j in range(len(v)):
@@ -144,20 +162,24 @@ def _code_row(
     """Step 1 for one row, where forming K would cost more than all the rounds."""
     d, p = D.shape
     whole, excess = np.dot(D, z), 0.0
-    fit, new, support = np.empty_like(z), np.empty_like(v), np.empty(p, np.uint32)
+    fit, new = np.empty_like(z), np.empty_like(v)
+    # e is usually sparse and keeps its support, so D's columns there are gathered once.
+    columns, places, n_gathered = np.empty((p // 4, d), D.dtype), np.zeros(p, np.int32), 0
     for _ in range(rule.max_rounds):
-        n_errors = 0
+        _copy(whole, new)
         for i in range(p):
-            support[n_errors] = i
-            n_errors += e[i] != 0
-        for j in range(d):
-            atom, total = D[j], z.dtype.type(0)
-            if n_errors > p // 8:
-                total = _dot(atom, e, p)
-            else:
-                for place in range(n_errors):
-                    total += atom[support[place]] * e[support[place]]
-            new[j] = whole[j] - total
+            if e[i] == 0:
+                continue
+            if places[i] == 0:
+                if n_gathered == len(columns):
+                    for j in range(d):
+                        new[j] = whole[j] - _dot(D[j], e, p)
+                    break
+                for j in range(d):
+                    columns[n_gathered, j] = D[j, i]
+                n_gathered += 1
+                places[i] = n_gathered
+            _add(new, -e[i], columns[places[i] - 1])
         _forward(L, new, d)
         for j in range(d - 1, -1, -1):
             new[j] *= L[j, j]

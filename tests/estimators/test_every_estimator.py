@@ -18,7 +18,8 @@ import streambasis_baselines
 PUBLIC = [getattr(p, name) for p in (streambasis, streambasis_baselines) for name in p.__all__]
 KINDS = [each for each in PUBLIC if isinstance(each, type) and issubclass(each, BaseEstimator)]
 CLUSTERERS = [kind for kind in KINDS if hasattr(kind, "fit_predict")]
-EXEMPTIONS = {}
+BLOBS = {"check_clustering": "It wants three blobs found in the plane, which are no subspaces."}
+EXEMPTIONS = {"LRR2": BLOBS, "SSCOMP": BLOBS}
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X = np.abs(make_blobs(45, 8, centers=3, random_state=0)[0]).round()

@@ -1,0 +1,17 @@
+# From the project's folder: micromamba create -f environment.yml
+name: streambasis
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - numpy>=2.0
+  - scipy>=1.15
+  - scikit-learn>=1.6
+  - numba>=0.61
+  - threadpoolctl>=3.5
+  - pandas>=2.2,<3
+  - matplotlib-base>=3.9
+  - pip
+  - pip:
+      # The rest comes from pyproject.toml; conda-forge has no Snakemake.
+      - -e .[dev]
