@@ -52,7 +52,7 @@ class OnlineFactorizer(StreamingClusterer):
         needed = 8 * 3 * n_start * (X.shape[1] + n_start)
         require_memory(self, X.shape, needed, "fewer representatives or features")
         super()._reset(X)
-        vars(self).pop("_D", None)
+        self.__dict__.pop("_D", None)
         self.n_iter_, self.n_samples_seen_ = 0, 0
 
     def _learn_all(self, X: Any) -> None:

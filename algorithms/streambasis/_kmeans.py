@@ -21,7 +21,7 @@ def code_metric(components: np.ndarray, cluster_on: str) -> np.ndarray:
     """
     if cluster_on == "codes":
         return np.eye(len(components), dtype=components.dtype)
-    return np.linalg.qr(components.T, mode="r").T
+    return np.transpose(np.linalg.qr(components.T, mode="r"))
 
 
 def cluster_codes(

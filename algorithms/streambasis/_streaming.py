@@ -80,7 +80,7 @@ class StreamingClusterer(
         if first:
             self._reset(X)
         for stale in ("labels_", "label_seconds_", "codes_", "representation_factors_"):
-            vars(self).pop(stale, None)
+            self.__dict__.pop(stale, None)
         self._maps: np.ndarray | None = None
         self._centres: np.ndarray | None = None
         self._memo = _Memo()
@@ -172,7 +172,7 @@ class StreamingClusterer(
             raise NotFittedError(
                 f"Only {self._n_offered} samples so far, for n_clusters={self.n_clusters}."
             )
-        memo = vars(self).setdefault("_memo", _Memo())
+        memo = self.__dict__.setdefault("_memo", _Memo())
         if "labeller" not in memo:
             codes = self._map_codes(self._reservoir[: self._n_offered])
             memo["labeller"] = self._new_labeller(codes)

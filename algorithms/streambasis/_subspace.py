@@ -132,8 +132,8 @@ class SubspaceClusterer(StreamingClusterer):
                 "Use normalize=True, or rescale the data."
             ) from error
         finally:
-            excess = vars(self).pop("_worst_excess")
-            vars(self).pop("_last_batch", None)
+            excess = self.__dict__.pop("_worst_excess")
+            self.__dict__.pop("_last_batch", None)
         self._warn_if_unsettled(excess)
 
     def _warn_if_unsettled(self, excess: float) -> None:
