@@ -118,8 +118,9 @@ def _report(runs: pd.DataFrame, data: Data, machine: dict[str, str], settings: N
 
     summary = [*data.notes]
     if accuracy["mean"].notna().any():
-        best = accuracy.loc[accuracy["mean"].idxmax()]
-        summary.insert(0, f"The highest mean accuracy is {best['mean']:.1f}%, by {best['label']}.")
+        best = accuracy["mean"].max()
+        winners = " and ".join(accuracy["label"][accuracy["mean"] == best])
+        summary.insert(0, f"The highest mean accuracy is {best:.1f}%, by {winners}.")
     troubles = runs[runs["status"] != "ok"].drop_duplicates(["method", "reason"])
     remarks = [f"{run.label}: {run.status}: {run.reason}" for run in troubles.itertuples()]
     if "warnings" in runs:

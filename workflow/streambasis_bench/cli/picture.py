@@ -34,7 +34,7 @@ def draw_clusters(
     # Users' names are text, not mathematics; a glyph that the font lacks is no cause for alarm.
     with matplotlib.rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        figure = Figure(figsize=(11, 5), layout="constrained")
+        figure = Figure(figsize=(11, 5.5), layout="constrained")
         left, right = figure.subplots(1, 2, width_ratios=(3, 2))
         _scatter(left, X[shown], clusters[shown], names)
         part = "" if len(shown) == len(clusters) else f"{len(shown):,} of "
@@ -58,9 +58,21 @@ def _scatter(axes: Axes, rows: Any, clusters: np.ndarray, names: np.ndarray) -> 
     axes.scatter(x, y, s=size, c="#cccccc", linewidths=0)
     for i, name in enumerate(names):
         (x, y), colour = points[clusters == name].T, COLOURS[i % len(COLOURS)]
-        axes.scatter(x, y, s=size, c=colour, marker=MARKERS[i % 4], alpha=0.7, linewidths=0)
+        axes.scatter(
+            x, y, s=size, c=colour, marker=MARKERS[i % 4], alpha=0.7, linewidths=0, label=name
+        )
         box = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": colour, "lw": 1.5}
         axes.text(np.median(x), np.median(y), str(name), ha="center", va="center", bbox=box)
+    # The numbers above hide each other where clusters share a centre, as subspaces do.
+    axes.legend(
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.12),
+        ncols=10,
+        frameon=False,
+        markerscale=np.sqrt(40 / size),
+        columnspacing=0.8,
+        handletextpad=0,
+    )
     axes.set(xlabel="First principal component", ylabel="Second principal component")
 
 

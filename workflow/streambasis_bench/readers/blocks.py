@@ -15,9 +15,7 @@ SPOOL_BYTES = 2**27  # A result larger than this goes to a temporary file.
 
 def progress(what: str, total: int | None, unit: str = "rows") -> tqdm:
     """A bar that shows only on a terminal, and only once the work has taken a second."""
-    return tqdm(
-        desc=what, total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False, disable=None
-    )
+    return tqdm(desc=what, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
 
 
 def row_blocks(X: Any, what: str) -> Iterator[tuple[int, Any]]:
