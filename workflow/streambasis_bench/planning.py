@@ -15,7 +15,13 @@ from typing import Any
 
 from streambasis_baselines import Method
 from streambasis_bench.atomic import write_text
-from streambasis_bench.datasets.sources import is_chosen, is_current, request_for, source_of
+from streambasis_bench.datasets.sources import (
+    is_chosen,
+    is_current,
+    likely_shape,
+    request_for,
+    source_of,
+)
 from streambasis_bench.running.discovery import discover
 from streambasis_bench.running.fingerprint import code_digest, digest, file_digest
 from streambasis_bench.running.machine import library_versions
@@ -140,8 +146,7 @@ class Plan:
         """A rough estimate from the declared shape, made before the data are at hand."""
         catalog, costs, stored = self.settings["data"], self.settings["cost"], None
         if "status" in cell.data:
-            n, p = catalog[source_of(cell.dataset, catalog)].get("shape", (1000, 100))
-            shape = [n or 1000, catalog[cell.dataset].get("components") or p or 100, 2]
+            shape = [*likely_shape(cell.dataset, catalog, self.settings["mirror"]), 2]
             stored = {"name": cell.dataset, "folder": "", "shape": shape}
         a, b, c, d = costs.get(cell.method, costs["default"])
         tasks = (run.task for run in expand(cell, stored) if not past_bound(run))

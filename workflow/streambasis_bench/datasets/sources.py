@@ -23,6 +23,17 @@ def is_chosen(dataset: str, chosen: list[str], catalog: Catalog) -> bool:
     return not chosen or bool(names & set(chosen))
 
 
+def likely_shape(dataset: str, catalog: Catalog, mirror: str | None) -> tuple[int, int]:
+    """A guess for estimates: the declared shape, or the stand-in's if a folder lacks the data."""
+    source = source_of(dataset, catalog)
+    folder = catalog[source].get("folder", source)
+    files = [Path(mirror or "", folder, file) for file in catalog[source].get("files", ())]
+    if mirror and "://" not in mirror and not all(file.exists() for file in files):
+        source = catalog[source].get("stand_in", source)
+    n_samples, n_features = catalog[source].get("shape", (None, None))
+    return n_samples or 1000, catalog[dataset].get("components") or n_features or 100
+
+
 def request_for(source: str, catalog: Catalog) -> dict[str, Any]:
     """What `prepare` is asked for. It does not depend on the scale, the filters or the mirror."""
     tried = [source, *filter(None, [catalog[source].get("stand_in")])]

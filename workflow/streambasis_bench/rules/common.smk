@@ -33,7 +33,8 @@ wildcard_constraints:
 def cap_local_jobs():
     """No more jobs than real cores, whatever --cores says. A cluster is not capped.
 
-    A profile could set this, but any --resources flag would drop it silently.
+    A profile could set this, but any --resources flag would drop it silently. It works only while
+    the graph is built: earlier the executor is unknown, and later the scheduler has its limits.
     """
     if workflow.local_exec and "cpu" not in workflow.global_resources.keys():
         workflow.register_resource("cpu", usable_cores())
@@ -42,6 +43,7 @@ def cap_local_jobs():
 def plan(scale):
     """Made on demand, so that `quick` never looks for the papers' data."""
     if scale not in PLANS:
+        cap_local_jobs()
         try:
             PLANS[scale] = Plan(SETTINGS, scale)
         except SettingsError as error:

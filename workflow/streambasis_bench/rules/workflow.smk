@@ -31,9 +31,5 @@ include: "tables.smk"
 include: "findings.smk"
 
 
-onstart:
-    cap_local_jobs()
-
-
 onsuccess:
     print_last_lines()
