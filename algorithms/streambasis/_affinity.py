@@ -12,7 +12,9 @@ STORED_BYTES = 1_600_000_000
 
 def sparse_affinity(representation: sparse.sparray) -> sparse.csr_array:
     """W of a sparse representation."""
-    half = normalize(abs(sparse.csc_array(representation, dtype=np.float64)), "max", axis=0)
+    # abs sorts the indices in place, so they must not be shared with the caller's matrix.
+    half = abs(sparse.csc_array(representation, dtype=np.float64, copy=True))
+    half = normalize(half, "max", axis=0)
     affinity = sparse.csr_array(half + half.T)
     affinity.eliminate_zeros()
     return affinity

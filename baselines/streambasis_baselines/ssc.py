@@ -89,6 +89,12 @@ class SSC(SparseExpressive):
         return 8 * (n_samples + n_features) * n_features + 4 * lists
 
     def _represent(self, Z: np.ndarray) -> sparse.csc_array:
+        rounds = self._rounds(Z)
+        return self._by_blocks(
+            lambda rows: rounds.run(rows, self.max_iter, self.tol), len(Z), sum(Z.shape)
+        )
+
+    def _rounds(self, Z: np.ndarray) -> Rounds:
         n, is_noisy = len(Z), self.form == "noise"
         Z, length = within_unit_ball(Z)
         P = Z = np.pad(Z, [(0, 0), (0, -Z.shape[1] % 8)])  # whole SIMD registers
@@ -103,7 +109,7 @@ class SSC(SparseExpressive):
             rho = float(min(nearest[nearest > 1e-6], default=1))
             rounds = Rounds(P, n, rho, 1 / self.alpha)
         self.gamma_ = self.alpha / rho / length**2 if is_noisy else gamma / length
-        return self._by_blocks(lambda rows: rounds.run(rows, self.max_iter, self.tol), n, len(P))
+        return rounds
 
 
 METHOD = Method(

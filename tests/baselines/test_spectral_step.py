@@ -38,6 +38,12 @@ def test_sparse_affinity_follows_the_formula(authors):
     np.testing.assert_allclose(W.toarray(), plain_batch.affinity(C), atol=1e-12)
 
 
+def test_a_float32_representation_with_unsorted_indices_is_left_alone():
+    C = sparse.csc_array((np.float32([1, 2, 3, 4]), [2, 1, 0, 1], [0, 2, 3, 4]))
+    spectral_labels(C, 2, 0)
+    np.testing.assert_array_equal(C.toarray(), [[0, 3, 0], [2, 0, 4], [1, 0, 0]])
+
+
 @FORMS
 @pytest.mark.parametrize("sizes", [(40, 3, 25), (2, 2), (7,) * 20, (30,)])
 def test_k_components_are_recovered(form, sizes):

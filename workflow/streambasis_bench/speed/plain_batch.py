@@ -3,7 +3,7 @@
 They are the other side of the benchmark's ratios, and references for the tests.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -18,19 +18,30 @@ def _shrink_singular_values(A: np.ndarray, threshold: float) -> tuple[np.ndarray
     return (U * s) @ Vt, float(s.sum())
 
 
-def pcp_objectives(Z: np.ndarray, alpha: float) -> Iterator[float]:
-    """The objective after each round of PCP's augmented Lagrangian, μ growing by 1.1 from 1/σ1."""
+def pcp(Z: np.ndarray, alpha: float) -> Iterator[Callable[[], float]]:
+    """PCP's augmented Lagrangian, with μ growing by 1.1 from 1/σ1.
+
+    Each round yields a function for its objective, which can so be kept off the clock.
+    """
+
+    def objective() -> float:
+        return nuclear + alpha * float(np.abs(Z - L).sum())
+
     E, multiplier, mu = np.zeros_like(Z), np.zeros_like(Z), 1 / float(np.linalg.norm(Z, 2))
     while True:
         L, nuclear = _shrink_singular_values(Z - E + multiplier / mu, 1 / mu)
         E = soft(Z - L + multiplier / mu, alpha / mu)
         multiplier += mu * (Z - L - E)
         mu *= 1.1
-        yield nuclear + alpha * float(np.abs(Z - L).sum())
+        yield objective
 
 
-def lrr_objectives(Z: np.ndarray, alpha: float) -> Iterator[float]:
+def lrr(Z: np.ndarray, alpha: float) -> Iterator[Callable[[], float]]:
     """The same for LRR, with X = Q·W for an orthonormal basis Q of Z's row space."""
+
+    def objective() -> float:
+        return nuclear + alpha * float(np.abs(Z - A @ J).sum())
+
     P, s, _ = np.linalg.svd(Z, full_matrices=False)
     A = (P * s)[:, s > 1e-6 * s[0]]
     inverse, mu = np.linalg.inv(A.T @ A + np.eye(A.shape[1])), 1 / s[0]
@@ -44,7 +55,7 @@ def lrr_objectives(Z: np.ndarray, alpha: float) -> Iterator[float]:
         fit_multiplier += mu * (misfit - E)
         copy_multiplier += mu * (W - J)
         mu *= 1.1
-        yield nuclear + alpha * float(np.abs(Z - A @ J).sum())
+        yield objective
 
 
 def ssc(Z: np.ndarray, alpha: float, rounds: int) -> np.ndarray:
