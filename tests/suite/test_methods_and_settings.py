@@ -1,0 +1,168 @@
+"""The contract that every discovered method keeps, and the ways to add one."""
+
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import streambasis_baselines
+from streambasis_baselines import Task
+from streambasis_bench.datasets.generators import mixture, subspaces
+from streambasis_bench.planning import Plan
+from streambasis_bench.running import discovery
+from streambasis_bench.running.measures import Stopwatch, expressed_variance, recovery
+from streambasis_bench.running.trial import Protocol, fit
+from streambasis_bench.settings import SettingsError, load_settings
+
+FOUND = discovery.discover()
+EXTENDING = Path(__file__).parents[2] / "docs/extending.md"
+
+
+def test_every_method_file_loads():
+    assert FOUND.broken == {}
+    assert {"olrsc", "online-cvxmf", "ssc", "kmeans"} <= FOUND.methods.keys()
+
+
+@pytest.mark.parametrize("name", FOUND.methods)
+def test_contract(name):
+    """In each experiment that it joins, a method gives what is kept, the same for the same seed."""
+    method, designs = FOUND.methods[name], load_settings({})["quick"]
+    samples = subspaces(0, n_features=24, n_per_class=40, dimension=2, corruption=0.01)
+    assert method.experiments
+    for experiment in method.experiments:
+        design = designs[experiment]
+        kept = {
+            key: design[key] for key in ("labels", "measure", "trace", "atoms") if key in design
+        }
+        rank = {"n_components": 8} if design.get("measure") == "ev" else {}
+        protocol = Protocol({**design.get("settings", {}), **rank, "max_iter": 20}, **kept)
+        task = Task(experiment, "subspaces", 160, 24, 4, seed=1)
+        record = fit(method, task, samples, protocol)
+        if record.facts["status"] == "skipped":
+            continue
+        assert record.facts["fit_seconds"] >= 0
+        assert all(np.isfinite(array).all() for array in record.arrays.values())
+        if protocol.measure:
+            assert record.facts[protocol.measure] >= 0
+        if protocol.atoms:
+            assert record.arrays["components"].shape == (4, 24)
+        if "trace_step" in record.arrays:
+            assert (np.diff(record.arrays["trace_step"]) > 0).all()
+            assert record.arrays["trace_value"][-1] == record.facts[protocol.measure]
+        if protocol.labels and experiment == method.experiments[0]:
+            again = fit(method, task, replace(samples, y=samples.y[::-1]), protocol)
+            assert np.array_equal(again.arrays["labels"], record.arrays["labels"])
+
+
+def test_a_file_dropped_in_the_folder_is_found(method_file, monkeypatch, tmp_path):
+    (folder := tmp_path / "more").mkdir()
+    shutil.move(method_file("dropped"), folder)
+    (folder / "typo.py").write_text("import numpy as\n")
+    (folder / "leaves.py").write_text("raise SystemExit(1)\n")
+    (folder / "twin.py").write_text((folder / "dropped.py").read_text().replace("dropped", "ssc"))
+    monkeypatch.setitem(discovery.PACKAGES, folder, "streambasis_baselines")
+    monkeypatch.setattr(
+        streambasis_baselines, "__path__", [*streambasis_baselines.__path__, str(folder)]
+    )
+    plan = Plan(load_settings({}), "quick")
+    assert plan.found.methods.keys() == {*FOUND.methods, "dropped"}
+    assert any(name.startswith("dropped-") for name in plan.jobs)
+    assert [problem.split()[0] for problem in plan.problems] == ["leaves.py", "twin.py", "typo.py"]
+
+
+def test_the_examples_of_the_manual_run(drive):
+    text = EXTENDING.read_text(encoding="utf-8")
+    (source,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert len(source.splitlines()) < 40
+    Path("mine.py").write_text(source)
+    rows = np.column_stack([mixture(0, n_samples=60, sigma=1).X, mixture(0, n_samples=60).y])
+    np.savetxt("cells.csv", rows, "%g", ",", header="a,b,c,d,e,f,g,h,i,j,type", comments="")
+    settings = yaml.safe_load("".join(re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)))
+    runs = drive(**settings, method_files="mine.py", methods="mine,birch", datasets="cells")
+    assert set(runs["status"]) == {"ok"}
+    assert set(runs["method"]) == {"mine", "birch"}
+    assert runs["accuracy"].min() > 0.9
+    assert '"n_clusters": 5' in runs.query("method == 'birch'")["settings"].iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"miror": "x"}, "Did you mean 'mirror'"),
+        ({"datasets": "DNA"}, "Did you mean 'dna'"),
+        ({"methods": "olrcs"}, "Did you mean 'olrsc'"),
+        ({"strict": "ture"}, "strict is wrong"),
+        ({"seeds": 0}, "seeds is wrong"),
+        ({"mirror": "nowhere"}, "neither a folder nor an address"),
+        ({"paper": {"controls": {"seed": 1}}}, "Did you mean 'seeds'"),
+        ({"paper": {"control": {"seeds": 1}}}, "'control' needs"),
+        ({"paper": {"recovery_map": {"grid": {"rho": [1]}}}}, "'rho'"),
+        ({"data": {"own": {"labels": "y"}}}, "exactly one of"),
+        ({"data": {"own": {"source": "mnsit"}}}, "Did you mean 'mnist'"),
+    ],
+)
+def test_a_typo_gets_a_message(changes, message):
+    with pytest.raises(SettingsError, match=message):
+        Plan(load_settings(changes), "quick")
+
+
+def test_the_full_run_has_few_jobs_and_the_longest_is_known(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    jobs = Plan(load_settings({}), "paper").jobs
+    assert len(jobs) < 100
+    assert max(jobs, key=lambda name: jobs[name].seconds).startswith("ssc.")
+
+
+def test_batch_methods_get_fewer_seeds_unless_one_setting_raises_them(drive, method_file):
+    paper = {"subspace_clustering": {"datasets": ["synthetic", "subspaces"]}}
+    mine = {"method_files": method_file(extra="batch=True"), "methods": "mine", "paper": paper}
+    assert drive("paper", **mine)["n_samples"].tolist() == [2500] * 3 + [4000]
+    assert drive("paper", **mine, seeds=4)["n_samples"].tolist() == [2500] * 4 + [4000] * 4
+
+
+def test_generated_subspaces_are_as_declared():
+    clean, noisy = subspaces(3, n_per_class=200), subspaces(3, n_per_class=200, corruption=0.3)
+    assert np.allclose(clean.bases @ clean.bases.T, np.eye(20))
+    assert np.linalg.matrix_rank(clean.X[clean.y == 2]) == 5
+    noise = noisy.X - clean.X
+    assert np.mean(noise != 0) == pytest.approx(0.3, abs=0.01)
+    assert 9.9 < np.abs(noise).max() <= 10
+    text = subspaces(3, form="text", corruption=1).X - subspaces(3, form="text").X
+    assert 1.9 < np.abs(text).max() <= 2 + 1e-9
+
+
+def test_the_mixture_is_cut_at_three_sigma():
+    noise = mixture(0, sigma=2).X - mixture(0, sigma=0).X
+    assert 5.9 < np.abs(noise).max() <= 6 + 1e-9
+    assert np.bincount(mixture(0).y).tolist() == [500] * 5
+
+
+def test_expressed_variance_depends_on_the_span_alone():
+    samples = subspaces(0, n_per_class=20)
+    assert expressed_variance(7 * samples.bases[[0, 1, 1, 2, 3, 4]], samples.bases) == (
+        pytest.approx(0.25)
+    )
+    half = type("Cleaned", (), {"low_rank_": samples.X[samples.y < 2]})
+    assert recovery(half, samples) == pytest.approx(0.5)
+
+
+def test_the_clock_stands_still_while_a_trace_is_measured(monkeypatch):
+    now = [0]
+    monkeypatch.setattr("time.perf_counter", lambda: now[0])
+
+    def slow_measure(estimator):
+        now[0] += 1000
+        return 1.0
+
+    stopwatch = Stopwatch(slow_measure)
+    for _ in range(1200):
+        now[0] += 1
+        stopwatch(None)
+    trace = stopwatch.trace(None, stopwatch.seconds, 1.0)
+    assert np.array_equal(trace["trace_seconds"], trace["trace_step"])
+    assert trace["trace_step"][-1] == 1200
+    assert len(trace["trace_step"]) < 30

@@ -1,0 +1,220 @@
+"""What becomes of runs that fail, and when runs are made again."""
+
+import errno
+import os
+import random
+import signal
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+
+from streambasis_bench.running import job
+from streambasis_bench.running.fingerprint import source_files
+from streambasis_bench.running.records import read_arrays, read_samples
+
+RESULTS = Path("results/quick")
+MINE = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces"}
+SCORES = ["method", "dataset", "seed", "status", "accuracy", "nmi"]
+
+
+def records():
+    return {path: path.stat().st_mtime_ns for path in RESULTS.glob("records/**/seed*.npz")}
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "reason"),
+    [
+        ("import ctypes; ctypes.PyDLL(None).sleep(100)", "timeout", "time limit of 1.5 s"),
+        ("import os; os.kill(os.getpid(), 11)", "error", "Segmentation fault"),
+        ("import os; os._exit(0)", "error", "exit status 0"),
+        ("raise SystemExit('enough')", "error", "enough"),
+        ("held = np.ones(2**26)", "out_of_memory", "memory limit"),
+        ("np.ones(2**50)", "out_of_memory", "Unable to allocate"),
+        ("labels = labels[1:]", "error", "shape (399,) for 400 samples"),
+        ("labels = labels * np.nan", "error", "whole numbers"),
+    ],
+)
+def test_a_fault_becomes_a_row_and_spares_the_other_runs(drive, method_file, fault, status, reason):
+    quiet = "import faulthandler; faulthandler.disable()"
+    method_file(body=f"if task.seed == 1:\n    {quiet}; {fault}")
+    room = psutil.Process().memory_info().rss / 2**20 + 200
+    runs = drive(**MINE, seeds=3, time_limit=1.5, memory_limit=room)
+    assert list(runs["status"]) == ["ok", status, "ok"]
+    assert reason in runs["reason"][1]
+    assert status in (RESULTS / "gaps.txt").read_text()
+
+
+def test_a_crash_while_warming_up_costs_no_run(drive, method_file):
+    method_file(body="if len(X) < 400:\n    import os; os._exit(3)")
+    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+
+
+def test_a_method_can_skip_with_a_reason(drive, method_file):
+    method_file(extra="skip=lambda task: task.seed and 'odd seed'")
+    runs = drive(**MINE)
+    assert list(zip(runs["status"], runs["reason"], strict=True)) == [
+        ("ok", ""),
+        ("skipped", "odd seed"),
+    ]
+
+
+@pytest.mark.parametrize("change", [{"retry": "true"}, {"time_limit": 99}, {"memory_limit": 9999}])
+def test_only_a_failed_run_is_tried_again_and_only_for_a_cause(drive, method_file, change):
+    method_file(body="if task.seed:\n    open('cure')")
+    assert list(drive(**MINE)["status"]) == ["ok", "error"]
+    before = records()
+    Path("cure").touch()
+    assert list(drive(**MINE)["status"]) == ["ok", "error"]
+    assert list(drive(**MINE, **change)["status"]) == ["ok", "ok"]
+    assert sum(records()[path] == made for path, made in before.items()) == 1
+
+
+def test_an_edit_under_an_old_time_reruns_that_method_alone(drive, method_file):
+    both = MINE | {"method_files": [method_file(), method_file("other")], "methods": "mine,other"}
+    first, before, times = drive(**both), records(), Path("mine.py").stat()
+    method_file(body="labels[:] = 0")
+    os.utime("mine.py", ns=(times.st_atime_ns, times.st_mtime_ns))
+    second = drive(**both)
+    assert list(second["accuracy"]) == [0.25, 0.25, *first["accuracy"][2:]]
+    assert {path.parent.name for path, _ in records().items() - before.items()} == {"mine"}
+
+
+def test_a_changed_setting_or_helper_leaves_no_stale_number(drive, method_file):
+    Path("suite_kernel.py").write_text("SIZE = 1\n")
+    method_file(top="import suite_kernel")
+    first = drive(**MINE)
+    smaller = drive(**MINE, quick={"subspace_clustering": {"parameters": {"n_per_class": 30}}})
+    assert set(smaller["n_samples"]) == {120}
+    assert drive(**MINE).equals(first)
+    Path("suite_kernel.py").write_text("SIZE = 2\n")
+    assert not set(drive(**MINE)["record"]) & set(first["record"])
+
+
+def test_a_method_depends_on_its_kernels_and_not_on_other_methods():
+    names = {path.name for path in source_files("streambasis_bench.paper_methods.olrsc")}
+    assert {"_subspace_kernels.py", "_spectral.py", "_method.py"} <= names
+    assert not names & {"_active_set.py", "lrr.py", "ssc.py"}
+
+
+def test_a_class_imported_on_demand_counts_by_its_own_file(method_file):
+    file = Path(method_file(top="from streambasis_baselines import LRR")).resolve()
+    names = {path.name for path in source_files(file)}
+    assert "lrr.py" in names
+    assert "ssc.py" not in names
+
+
+def test_tables_and_figures_are_no_part_of_a_run():
+    files = source_files("streambasis_bench.running.trial", "streambasis_bench.datasets.samples")
+    assert {path.parent.name for path in files} == {"running", "datasets", "streambasis_baselines"}
+
+
+def test_a_new_data_set_is_one_entry_and_its_edits_are_noticed(drive, method_file):
+    method_file(body="labels = X[:, 0] > 0")
+    own = MINE | {"datasets": "own", "data": {"own": {"path": "own.csv", "labels": "kind"}}}
+    assert list(drive(**own)["status"]) == ["no_data"]
+    for kinds, accuracy in (("aabb", 1), ("abab", 0.5)):
+        rows = [f"{x},0.5,{kind}" for x, kind in zip((1.5, 2.5, -1.5, -2.5), kinds, strict=True)]
+        Path("own.csv").write_text("\n".join(["x,y,kind", *rows]))
+        assert set(drive(**own)["accuracy"]) == {accuracy}
+
+
+def test_a_damaged_record_is_made_again(drive, method_file):
+    method_file()
+    first = drive(**MINE)
+    record = RESULTS / first["record"][0]
+    record.write_bytes(record.read_bytes()[:500])
+    assert drive(**MINE)[SCORES].equals(first[SCORES])
+
+
+def test_a_full_disk_fails_the_job_and_blames_no_run(drive, method_file):
+    method_file(
+        top="import os",
+        body="""
+        if task.seed and not os.path.exists("room"):
+            raise OSError(28, "No space left on device")
+        """,
+    )
+    with pytest.raises(OSError, match="No space"):
+        drive(**MINE)
+    before = records()
+    Path("room").touch()
+    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+    assert len(before) == 1
+    assert before.items() <= records().items()
+
+
+def test_a_record_cut_off_by_a_full_disk_is_never_read(drive, method_file, monkeypatch):
+    def half_written(path, **arrays):
+        path.write_bytes(b"PK")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    method_file()
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(np, "savez_compressed", half_written)
+        drive(**MINE)
+    assert not list(RESULTS.glob("records/**/*.npz"))
+    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+
+
+def test_a_job_killed_twenty_times_loses_no_finished_run(drive, method_file):
+    method_file(top="import time", body="time.sleep(0.03)")
+    undisturbed = drive(**MINE, seeds=40)
+    (description,) = RESULTS.glob("jobs/mine-*.todo.json")
+    listing = Path(str(description).replace(".todo", ""))
+    for path in [*records(), listing]:
+        path.unlink()
+    pauses, finished = random.Random(0), {}
+    for number in [signal.SIGKILL, signal.SIGINT] * 10:
+        if (child := os.fork()) == 0:
+            try:
+                os.setsid()
+                job.main(str(description), str(listing))
+            finally:
+                os._exit(0)
+        while os.getpgid(child) != child:
+            time.sleep(0.001)
+        time.sleep(pauses.uniform(0, 0.35))
+        os.killpg(child, number)
+        os.waitpid(child, 0)
+        assert finished.items() <= records().items()
+        finished = records()
+    assert drive(**MINE, seeds=40)[SCORES].equals(undisturbed[SCORES])
+    assert finished.items() <= records().items()
+
+
+def test_labels_do_not_depend_on_the_order_or_the_company_of_jobs(drive):
+    def labels(runs):
+        chosen = runs[(runs["method"] == "kmeans") & (runs["dataset"] == "subspaces")]
+        return [read_arrays(RESULTS, run)["labels"].tolist() for run in chosen.itertuples()]
+
+    alone = labels(drive(methods="kmeans", datasets="subspaces"))
+    for path in records():
+        path.unlink()
+    assert labels(drive(methods="kmeans,largest-class", reverse=True)) == alone
+    assert alone[0] != alone[1]
+
+
+def test_every_method_sees_the_same_rows_for_a_seed(drive):
+    runs = drive(methods="kmeans,largest-class", datasets="digits")
+    seen = [read_samples(RESULTS, run).X for run in runs.itertuples()]
+    assert np.array_equal(seen[0], seen[2])
+    assert not np.array_equal(seen[0], seen[1])
+    assert seen[0].shape == (600, 64)
+    assert np.allclose(np.linalg.norm(seen[0], axis=1), 1)
+    assert runs[["settings", "cpu", "blas", "versions", "commit"]].astype(bool).all(axis=None)
+
+
+def test_compilation_that_the_warm_up_missed_stays_outside_the_clock(drive, method_file):
+    method_file(
+        top="import numba, time",
+        body="""
+        if len(X) == 400 and not hasattr(Mine, "compiled"):
+            with numba.core.compiler_lock.global_compiler_lock:
+                time.sleep(0.3)
+            Mine.compiled, labels[:] = True, 0
+        """,
+    )
+    assert drive(**MINE, seeds=1)["nmi"][0] > 0  # The labels of the second fit.

@@ -1,0 +1,114 @@
+"""The rules themselves. Each start of Snakemake costs seconds, so each test checks a lot."""
+
+import os
+import random
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from streambasis_bench.cli import reproduce
+from streambasis_bench.running.records import read_runs
+
+SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
+RESULTS = Path("results/quick")
+TIMED = """
+start = time.time()
+time.sleep(0.25)
+with open("intervals", "a") as log:
+    print(start, time.time(), file=log)
+"""
+
+
+def start(*flags, names="mine", settings=(), **environment):
+    files = ",".join(f"{name}.py" for name in names.split(","))
+    command = [sys.executable, "-m", "snakemake", "quick_tables", "-s", SNAKEFILE, *flags]
+    command += ["--cores", "8", "--config", f"method_files={files}", f"methods={names}"]
+    return subprocess.Popen(
+        [*command, "datasets=subspaces", *settings],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        start_new_session=True,
+    )
+
+
+def snakemake(*flags, succeeds=True, **options):
+    process = start(*flags, **options)
+    output = process.communicate()[0]
+    assert (process.returncode == 0) == succeeds, output
+    return output
+
+
+def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
+    for name in ("mine", "slow"):
+        method_file(name, top="import time", body=TIMED + "assert task.seed == 0")
+    Path("costs.yaml").write_text("cost: {slow: [1000000, 0, 0, 0]}")
+    options = {"names": "mine,slow", "LOKY_MAX_CPU_COUNT": "1"}
+    flags = ("--resources", "mem_mb=90000", "--configfile", "costs.yaml")
+
+    output = snakemake(*flags, **options)
+    assert re.findall(r"wildcards: scale=quick, job=([a-z]+)", output) == ["slow", "mine"]
+    intervals = np.loadtxt("intervals")
+    assert (intervals[1:, 0] >= intervals[:-1, 1]).all()
+    assert "mine on subspaces in subspace_clustering: 1 × error" in output[-600:]
+
+    assert "Nothing to be done" in snakemake(*flags, **options)
+    assert "cells are empty" in snakemake(
+        *flags, **options, settings=["strict=true"], succeeds=False
+    )
+    method_file("mine")
+    planned = snakemake(*flags, "--dry-run", **options)
+    assert re.findall(r"wildcards: scale=quick, job=([a-z]+)", planned) == ["mine"]
+
+
+def test_a_killed_workflow_resumes_with_one_command(method_file, drive):
+    """STREAMBASIS_KILLS=20 adds that many kills at random moments, which takes minutes."""
+    method_file(top="import time", body=TIMED)
+    mine = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces", "seeds": 4}
+    undisturbed = drive(**mine)["nmi"]
+    moments = random.Random(0)
+    pauses = [moments.random() for _ in range(int(os.environ.get("STREAMBASIS_KILLS", 0)))]
+    whole_run = 0
+    for count, pause in enumerate([None, *pauses]):
+        shutil.rmtree(RESULTS)
+        began, process = time.monotonic(), start(settings=["seeds=4"])
+        if pause is None:
+            while process.poll() is None and not list(RESULTS.glob("records/**/seed*.npz")):
+                time.sleep(0.02)
+            whole_run = 1.7 * (time.monotonic() - began)
+        else:
+            time.sleep(pause * whole_run)
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGINT if count % 3 == 2 else signal.SIGKILL)
+        process.communicate()
+        finished = {path: path.stat().st_mtime_ns for path in RESULTS.glob("records/**/seed*.npz")}
+        snakemake("--nolock", settings=["seeds=4"])
+        assert read_runs(RESULTS)["nmi"].equals(undisturbed)
+        assert (RESULTS / "paper_tables/subspace_clustering.tex").exists()
+        assert all(path.stat().st_mtime_ns == made for path, made in finished.items())
+        shutil.rmtree(".snakemake/locks", ignore_errors=True)
+
+
+def test_reproduce_runs_the_packages_rules_and_reports_a_typo(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
+    assert reproduce.run(["quick", "--cores", "1", "--config", "stirct=true"]) == 1
+    output = "".join(capfd.readouterr())
+    assert "Did you mean 'strict'?" in output
+    assert "Traceback" not in output
+
+
+@pytest.mark.parametrize(
+    "rules", sorted(reproduce.WORKFLOW.parent.glob("*.smk")), ids=lambda p: p.name
+)
+def test_every_rule_states_its_needs(rules):
+    for rule in re.split(r"^rule ", rules.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
+        if "shell:" in rule:
+            assert all(f"{need}=" in rule for need in ("cpu", "mem_mb", "runtime")), rule
