@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs, solve
+from scipy.linalg import solve
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 
@@ -28,11 +28,18 @@ from streambasis._labelling import (
 )
 from streambasis._spectral import spectral_labels
 from streambasis._streaming import StreamingClusterer
-from streambasis._subspace_kernels import Rule, code_rows, learn_rows, projector, sweep
+from streambasis._subspace_kernels import (
+    ROWS,
+    Rule,
+    code_rows,
+    learn_rows,
+    projector,
+    pursue_rows,
+    sweep,
+)
 from streambasis._threads import Map, blocks, threaded_map
 
 MAX_SPECTRAL_SAMPLES = 200_000
-_CODING_ROWS = 16
 
 
 class SubspaceClusterer(StreamingClusterer):
@@ -167,9 +174,9 @@ class SubspaceClusterer(StreamingClusterer):
             excess = learn_rows(Z, Y, state, rule, lambda3, rho, self._clips, (V, E, U))
         else:
             K = self._projector()
-            jobs = [partial(self._pursue, Y, lambda3, U)] * self._pursues_atoms + [
+            jobs = [partial(pursue_rows, Y, D, self._M, lambda3, U)] * self._pursues_atoms + [
                 partial(code_rows, Z[rows], D, K, rule, V[rows], E[rows])
-                for rows in blocks(len(Z), _CODING_ROWS)
+                for rows in blocks(len(Z), ROWS)
             ]
             excess = max(run(lambda job: job() or 0.0, jobs))
             self._A += V.T @ V
@@ -180,14 +187,6 @@ class SubspaceClusterer(StreamingClusterer):
             self._last_batch = Z, V, E, U
             self.callback(self)
         return V, U
-
-    def _pursue(self, Y: np.ndarray, lambda3: np.ndarray, U: np.ndarray) -> None:
-        """Step 2 for each row in order is one triangular system."""
-        gram = Y @ Y.T
-        gram.flat[:: len(Y) + 1] += 1 / lambda3
-        targets = Y @ (self.components_ - self._M).T
-        U[:] = get_blas_funcs("trsm", (Y,))(1.0, gram.T, targets.T, side=1).T
-        self._M += U.T @ Y
 
     def _update_basis(self) -> None:
         D, rho = self.components_, float(self._weights(np.array([self._t]))[1][0])
@@ -207,7 +206,7 @@ class SubspaceClusterer(StreamingClusterer):
         D, Z, rule = self.components_, np.ascontiguousarray(Z), self._rule()
         D, K = np.require(D, requirements="W"), self._projector() if K is None else K
         V, E = np.zeros((len(Z), len(D)), D.dtype), np.zeros_like(Z)
-        parts = blocks(len(Z), _CODING_ROWS)
+        parts = blocks(len(Z), ROWS)
         with threaded_map() as run:
             excess = max(run(lambda rows: code_rows(Z[rows], D, K, rule, V[rows], E[rows]), parts))
         self._warn_if_unsettled(excess)

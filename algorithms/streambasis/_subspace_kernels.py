@@ -11,6 +11,7 @@ from numba import njit
 
 kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
 _BLOCK = 12  # atoms to a matrix product: few enough that BLAS need not repack D
+ROWS = 16  # rows to a matrix product, for the same reason
 
 
 class Rule(NamedTuple):
@@ -130,6 +131,28 @@ def code_rows(
             for j in range(len(v)):
                 v[j] = whole[j] - v[j]
     return worst
+
+
+@kernel
+def pursue_rows(
+    Y: np.ndarray, D: np.ndarray, M: np.ndarray, lambda3: np.ndarray, U: np.ndarray
+) -> None:
+    """Step 2 for each row in order, into U and M. A few rows at a time are a triangular system."""
+    gap, change = _aligned(D), _aligned(D)
+    _copy(D.ravel(), gap.ravel())
+    _add(gap.ravel(), D.dtype.type(-1), M.ravel())
+    for start in range(0, len(Y), ROWS):
+        y, u = Y[start : start + ROWS], U[start : start + ROWS]
+        gram = np.dot(y, y.T)
+        np.dot(y, gap.T, u)
+        for t in range(len(y)):
+            for earlier in range(t):
+                _add(u[t], -gram[t, earlier], u[earlier])
+            for j in range(len(D)):
+                u[t, j] /= gram[t, t] + 1 / lambda3[start + t]
+        np.dot(u.T, y, change)
+        _add(gap.ravel(), D.dtype.type(-1), change.ravel())
+        _add(M.ravel(), D.dtype.type(1), change.ravel())
 
 
 @kernel

@@ -123,10 +123,10 @@ def _gram_parts(X: np.ndarray, k: int) -> Callable[[np.ndarray], tuple[np.ndarra
     pieces = blocks(len(X), max(64, 500_000 // (k * X.shape[1])))
 
     def through(left: np.ndarray, right: np.ndarray, M: np.ndarray) -> np.ndarray:
-        inner = sum(M[rows].T @ right[rows] for rows in pieces)
+        inner = (M.T @ right).T.copy()
         product = np.empty_like(M)
-        for rows in pieces:
-            np.matmul(left[rows], np.transpose(inner), out=product[rows])
+        for rows in reversed(pieces):  # the last rows are still in the cache
+            np.matmul(left[rows], inner, out=product[rows])
         return product
 
     if X.min() >= 0:
