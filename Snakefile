@@ -9,3 +9,10 @@ from importlib.resources import files
 
 
 include: str(files("streambasis_bench") / "rules" / "workflow.smk")
+
+
+# Snakemake ignores the default target of an included file.
+rule everything:
+    default_target: True
+    input:
+        rules.all.input,

@@ -97,6 +97,19 @@ def test_a_killed_workflow_resumes_with_one_command(method_file, drive):
         shutil.rmtree(".snakemake/locks", ignore_errors=True)
 
 
+@pytest.mark.parametrize("snakefile", [SNAKEFILE, reproduce.WORKFLOW], ids=["checkout", "package"])
+def test_without_a_target_the_full_run_is_planned_and_announced(snakefile, tmp_path):
+    command = [sys.executable, "-m", "snakemake", "-s", snakefile, "--cores", "8", "--dry-run"]
+    output = subprocess.check_output(
+        [*command, "--config", f"mirror={tmp_path}", "methods=kmeans"],
+        cwd=tmp_path,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert "results/paper/report.html" in output
+    assert re.search(r"roughly \d+ min .* `quick`", output)
+
+
 def test_reproduce_runs_the_packages_rules_and_reports_a_typo(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     assert reproduce.run(["quick", "--cores", "1", "--config", "stirct=true"]) == 1
