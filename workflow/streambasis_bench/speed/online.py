@@ -14,6 +14,7 @@ from streambasis_bench.running.records import read_runs
 from streambasis_bench.scores import score_labels
 from streambasis_bench.speed import plain_online
 from streambasis_bench.speed.measure import Data, Row, Score, side_by_side
+from streambasis_bench.speed.profiles import per_sample_profile, thread_profile
 
 DIGITS = ("usps", "mnist-7k")
 K, RANK = 10, 50
@@ -31,7 +32,8 @@ def per_sample(data: Data) -> Iterator[Row]:
             ours, theirs = side_by_side(partial(model.fit, X), partial(plain, X.T, start.T, 1))
             difference = np.abs(ours.result.components_ - theirs.result[0].T).max()
             what = f"{kind.__name__} per sample, {name}"
-            note = f"2,000 samples; the bases differ by {difference:.0e}"
+            profile = per_sample_profile(model, ours.seconds / len(X), theirs.seconds / len(X))
+            note = f"{len(X):,} samples; the bases differ by {difference:.0e}. {profile}"
             yield Row(what, "plain NumPy", ours.seconds, theirs.seconds, 7, note=note)
 
 
@@ -87,7 +89,8 @@ def mini_batch_threads(data: Data) -> Iterator[Row]:
         model = OLRSC(K, batch_size=size, assign_labels=None, random_state=0).fit(X[:100])
         two, one = side_by_side(partial(model.fit, X), partial(model.fit, X), threads=(2, 1))
         what = f"OLRSC in batches of {size} on two threads, mnist-7k"
-        yield Row(what, "one thread", two.seconds, one.seconds, 1.5)
+        note = thread_profile(partial(model.fit, X))
+        yield Row(what, "one thread", two.seconds, one.seconds, 1.5, note=note)
 
 
 def _cvxmf(X: np.ndarray, cluster_on: str | None) -> OnlineConvexMF:
