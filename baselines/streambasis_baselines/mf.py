@@ -35,7 +35,8 @@ class MF(Factorization):
         Stop when ten rounds lower the error by less than this share of the error after the first
         round; 0 makes all rounds.
     cluster_on : {"reconstruction", "codes", None}
-        What k-means labels. None leaves out the labels.
+        What k-means labels; "codes" are scikit-learn's, before that scaling. None
+        leaves out the labels.
     callback : callable, optional
         Called with the estimator after the first round and every tenth from there.
     random_state : int, RandomState or None
@@ -43,6 +44,7 @@ class MF(Factorization):
     Attributes
     ----------
     components_ : ndarray of shape (n_clusters, n_features)
+        The atoms, each scaled to the typical length of a shifted sample.
     codes_ : ndarray of shape (n_samples, n_clusters)
     shift_ : float
     labels_ : ndarray of shape (n_samples,)
@@ -83,14 +85,22 @@ class MF(Factorization):
 
         init = "nndsvd" if self.n_clusters <= min(X.shape) else "random"
         solver = NMF(self.n_clusters, solver="mu", tol=self.tol, random_state=self.random_state)
-        self.n_iter_ = 0
+        self.n_iter_, W = 0, np.empty(0)
+        typical = float(np.einsum("ij,ij->", X, X, dtype=np.float64) / len(X)) ** 0.5
 
         def advance(rounds: int, **start: np.ndarray) -> float:
+            nonlocal W
             solver.set_params(init="custom" if start else init, max_iter=rounds)
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
                 warnings.filterwarnings("ignore", "The multiplicative update")  # keeps zeros
-                self.codes_ = solver.fit_transform(X, **start)
-            self.components_ = solver.components_ * unit
+                W = solver.fit_transform(X, **start)
+            # The solver leaves each atom's length to chance.
+            lengths = np.linalg.norm(solver.components_, axis=1) / typical
+            lengths[lengths == 0] = 1
+            self.codes_, self.components_ = (
+                W * lengths,
+                solver.components_ * unit / lengths[:, None],
+            )
             self.n_iter_ += solver.n_iter_
             if self.callback:
                 self.callback(self)
@@ -104,10 +114,10 @@ class MF(Factorization):
             rounds = _CHECK_EVERY * (1 if self.callback else max((left - 1) // _CHECK_EVERY, 1))
             previous, rounds = error, min(rounds, left)
             if previous <= np.finfo(X.dtype).eps * _LENGTH:
-                return self.codes_, self.components_, 0.0
-            error = advance(rounds, W=self.codes_.copy(), H=solver.components_)
+                return W, solver.components_, 0.0
+            error = advance(rounds, W=W, H=solver.components_)
             fall = 0.0 if solver.n_iter_ < rounds else (previous - error) / first
-        return self.codes_, self.components_, fall
+        return W, solver.components_, fall
 
 
 METHOD = Method(

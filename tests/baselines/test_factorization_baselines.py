@@ -58,8 +58,9 @@ def test_mf_is_scikit_learns_on_the_shifted_data():
     assert model.shift_ == pytest.approx(0.1 - X.min())
     reference = NMF(3, init="nndsvd", solver="mu", max_iter=55, tol=0, random_state=0)
     codes = reference.fit_transform(X + model.shift_)
-    np.testing.assert_allclose(model.codes_, codes, atol=1e-9)
-    np.testing.assert_allclose(model.components_, reference.components_, atol=1e-9)
+    np.testing.assert_allclose(model.codes_ @ model.components_, codes @ reference.components_)
+    typical = np.linalg.norm(X + model.shift_) / np.sqrt(len(X))
+    np.testing.assert_allclose(model.components_, typical * normalize(reference.components_))
 
 
 def test_a_callback_does_not_change_mf():
