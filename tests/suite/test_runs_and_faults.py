@@ -52,6 +52,13 @@ def test_a_crash_while_warming_up_costs_no_run(drive, method_file):
     assert list(drive(**MINE)["status"]) == ["ok", "ok"]
 
 
+def test_a_warning_reaches_the_notes_and_is_no_gap(drive, method_file):
+    method_file(top="import warnings", body="warnings.warn('still moving')")
+    drive(**MINE)
+    assert "warned in 2 run(s): still moving" in (RESULTS / "notes.txt").read_text()
+    assert not (RESULTS / "gaps.txt").read_text()
+
+
 def test_a_method_can_skip_with_a_reason(drive, method_file):
     method_file(extra="skip=lambda task: task.seed and 'odd seed'")
     runs = drive(**MINE)

@@ -95,13 +95,24 @@ def gaps(runs: pd.DataFrame) -> list[str]:
     return [*(f"The cells of {dataset} read no_data." for dataset in absent), *sentences]
 
 
+def warned(runs: pd.DataFrame) -> list[str]:
+    """A sentence for each cell in which a method warned, as it does when it has not converged."""
+    noisy = runs[runs["warnings"].fillna("").astype(bool)]
+    return [
+        f"{method} on {dataset} in {experiment} warned in {len(rows)} run(s): {rows.iloc[0]}"
+        for (experiment, dataset, method), rows in noisy.groupby(
+            ["experiment", "dataset", "method"], sort=False
+        )["warnings"]
+    ]
+
+
 def main(description: str, folder: str) -> None:
     plan, results = _read(description), Path(folder)
     runs = collect(plan, results)
     lacking = [*plan["problems"], *gaps(runs)]
     if runs.empty:
         lacking.append("No run matches the filters at this scale.")
-    notes = [note for status in plan["statuses"] for note in _read(status)["notes"]]
+    notes = warned(runs) + [note for status in plan["statuses"] for note in _read(status)["notes"]]
     write_csv(runs, results / "runs.csv")
     write_text(results / "gaps.txt", "".join(f"{line}\n" for line in lacking))
     write_text(results / "notes.txt", "".join(f"{line}\n" for line in [*notes, *lacking]))

@@ -65,7 +65,9 @@ def cvxmf_gap_rate(trace: pd.DataFrame) -> Finding:
     scaled = gap * gap.index ** gap_exponent(trace)
     early, late = scaled.loc[:100].max(skipna=False), decade(scaled).max(skipna=False)
     measured = f"Δ_t·t^(2/(m+2)) peaks at {early:.3g} up to t = 100, {late:.3g} in the last decade"
-    return in_the_limit(trace, judged(measured, "the later peak is no higher", late <= early))
+    note = vanishes("over that decade Δ_t", gap).measured
+    finding = judged(measured, "the later peak is no higher", late <= early)
+    return in_the_limit(trace, finding, note=note)
 
 
 def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:

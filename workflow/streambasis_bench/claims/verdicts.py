@@ -76,7 +76,7 @@ def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
     measured = f"{name} goes from {start:.3g} to {end:.3g}"
     threshold = "a limit of 0 is a fall by half over the last decade"
     if noise:
-        measured += f" (sampling noise {noise:.2g})"
+        measured += f" (sampling noise {noise:.3g})"
         threshold = "the held-out gap halves over the last decade, or is within sampling noise"
     return judged(measured, threshold, end <= max(start / 2, noise))
 

@@ -66,11 +66,15 @@ def pbmc_embedding(evidence: Evidence) -> Drawn:
     return _embedding(evidence, "pbmc_embedding", name_classes=True)
 
 
-def _heaviest(arrays: dict[str, np.ndarray]) -> np.ndarray:
-    """Row r holds each atom's r-th heaviest representative, or a blank if it uses fewer."""
+def _heaviest(arrays: dict[str, np.ndarray]) -> tuple[np.ndarray, pd.DataFrame]:
+    """Row r holds each atom's r-th heaviest representative, or a blank if it uses fewer.
+
+    The numbers are their weights: their pixels belong to the data set, which is not handed on.
+    """
     order = np.argsort(-arrays["weights"], axis=1)[:, :HEAVIEST]
-    used = np.take_along_axis(arrays["weights"], order, axis=1) > 0
-    return (arrays["representatives"][order] * used[..., None]).swapaxes(0, 1)
+    weights = np.take_along_axis(arrays["weights"], order, axis=1).T
+    images = arrays["representatives"][order.T] * (weights > 0)[..., None]
+    return images, pd.DataFrame({"weight": weights.ravel()})
 
 
 def mnist_atoms(evidence: Evidence) -> Drawn:
@@ -78,15 +82,16 @@ def mnist_atoms(evidence: Evidence) -> Drawn:
     for run in evidence.first_seed("mnist_atoms").itertuples():
         arrays = read_arrays(evidence.folder, run)
         if "components" in arrays:
-            blocks.append((run, "atoms", arrays["components"][None]))
+            pixels = pd.DataFrame(arrays["components"]).add_prefix("pixel_")
+            blocks.append((run, "atoms", arrays["components"][None], pixels))
         if "weights" in arrays and "representatives" in arrays:
-            blocks.append((run, "heaviest representatives", _heaviest(arrays)))
+            blocks.append((run, "heaviest representatives", *_heaviest(arrays)))
     if not blocks:
         return no_runs()
-    heights = [len(images) for *_, images in blocks]
+    heights = [len(images) for *_, images, _ in blocks]
     figure, axes = panels(len(blocks), 1, 0.3, 0.45 * sum(heights), height_ratios=heights)
     numbers = []
-    for panel, (run, kind, images) in zip(axes, blocks, strict=True):
+    for panel, (run, kind, images, values) in zip(axes, blocks, strict=True):
         n_rows, n_atoms, n_pixels = images.shape
         side, peaks = isqrt(n_pixels), np.abs(images).max(axis=2, keepdims=True)
         tiles = (images / np.where(peaks > 0, peaks, 1)).reshape(n_rows, n_atoms, side, side)
@@ -99,7 +104,7 @@ def mnist_atoms(evidence: Evidence) -> Drawn:
             [[run.dataset], [run.method], [kind], range(n_rows), range(n_atoms)],
             names=["dataset", "method", "kind", "row", "atom"],
         )
-        numbers.append(pd.DataFrame(images.reshape(-1, n_pixels), index).add_prefix("pixel_"))
+        numbers.append(values.set_index(index))
     figure.suptitle(plain(run.dataset), fontweight="bold")
     figure.colorbar(image, ax=axes, label="Pixel, relative to its image's largest", aspect=40)
     return figure, pd.concat(numbers).reset_index()

@@ -23,7 +23,7 @@ def _draw(panel: Axes, curves: pd.DataFrame, method: str, y: str, lines: Mapping
         positive = curves[curves[column] > 0]
         band(panel, positive, "t", column, color=look(method)["color"], ls=stroke, label=label)
     if len(lines) > 1:
-        panel.legend(labelspacing=0.2)
+        panel.legend(labelspacing=0.2, ncols=len(lines) // 2, columnspacing=1)
 
 
 def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label: str) -> None:
@@ -50,11 +50,13 @@ def olrsc_theory(evidence: Evidence) -> Drawn:
         "Loss": {"surrogate": "$g_t$", "empirical": "$f_t$", "held_out": "held out"},
         "Distance from $g_t$": {"above_empirical": "$f_t$", "from_held_out": "held out"},
         "$‖D_{t+1} - D_t‖$": {"step": ""},
-        "Held-out gradient's norm": {"gradient": ""},
+        "‖Held-out gradient‖": {"gradient": ""},
     }
     figure, axes = panels(6, 2, 1.9, 0)
     for panel, (y, lines) in zip(axes, contents.items(), strict=True):
         _draw(panel, curves, "olrsc", y, lines)
+    if legend := axes[1].get_legend():
+        legend.set_loc("center right")  # between D and M above, and A and B below
     _rate(axes[4], curves, "step", -1, "$1/t$")
     return figure, curves
 

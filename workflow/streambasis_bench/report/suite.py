@@ -65,7 +65,7 @@ def main(results: Path) -> None:
             shown.append(Table(f"{title}: {TITLES[metric]}", grid(cells, metric), note))
     notes = (results / "notes.txt").read_text(encoding="utf-8").splitlines()
     if notes:
-        summary.append("Some data or runs are stand-ins or missing: see Notes on this run.")
+        summary.append("Stand-ins, gaps and warnings are listed under Notes on this run.")
         shown.append(Table("Notes on this run", pd.DataFrame({"Note": notes})))
 
     runs = read_runs(results)

@@ -32,12 +32,12 @@ def per_sample_profile(model: Any, ours: float, theirs: float) -> str:
     )
     gram, swept = (part.seconds / CALLS for part in parts)
     rate = 2 * len(square) ** 3 / product.seconds
-    floor = 3 * d * d * p / rate
+    floor, rest = 3 * d * d * p / rate, max(ours - gram - swept, 0)
     return (
         f"A sample takes {1e6 * ours:.0f} µs: {1e6 * gram:.0f} for DDᵀ and its factor, "
-        f"{1e6 * swept:.0f} for the sweep. Their 3d²p operations alone, at the {rate / 1e9:.0f} "
-        f"GFLOP/s of a large product, take {1e6 * floor:.0f} µs, which allows "
-        f"{theirs / floor:.1f}×."
+        f"{1e6 * swept:.0f} for the sweep, {1e6 * rest:.0f} for the rest. At a large product's "
+        f"{rate / 1e9:.0f} GFLOP/s the first two would take {1e6 * floor:.0f}, for a ratio of "
+        f"{theirs / (floor + rest):.1f}×."
     )
 
 

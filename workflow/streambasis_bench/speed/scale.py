@@ -95,7 +95,7 @@ def memory_map(data: Data) -> Iterator[Row]:
             yield Row(what, "the file", ALLOWED_MB, rows.nbytes / 2**20, 1, "MB", note)
 
 
-def _fit_sparse(kind: type) -> tuple[float, float]:
+def _fit_sparse(kind: type) -> tuple[float, float, float]:
     """Counts of the full PBMC's shape, 2% filled; each of ten classes favours its own genes."""
     (n, p), filled, random = (94_655, 32_738), 655, np.random.default_rng(0)
     y, stride = random.integers(10, size=n), p // filled
@@ -108,15 +108,16 @@ def _fit_sparse(kind: type) -> tuple[float, float]:
     counts = random.integers(1, 4, size=columns.size, dtype=np.int8).astype(np.float32)
     starts = filled * np.arange(n + 1, dtype=np.int32)
     X = sparse.csr_array((counts, columns.ravel(), starts), shape=(n, p))
+    started = time.perf_counter()
     labels = kind(10, random_state=0).fit_predict(X)
-    return peak_mb(), score_labels(y, labels)["accuracy"]
+    return peak_mb(), time.perf_counter() - started, score_labels(y, labels)["accuracy"]
 
 
 def wide_sparse(data: Data) -> Iterator[Row]:
     for kind in KINDS:
-        peak, accuracy = _alone(_fit_sparse, kind)
+        peak, seconds, accuracy = _alone(_fit_sparse, kind)
         what = f"{kind.__name__} on sparse 94,655 × 32,738, peak memory"
-        note = f"the matrix included; accuracy {accuracy:.1%}"
+        note = f"the matrix included; {seconds:.0f} s, accuracy {accuracy:.1%}"
         yield Row(what, "2 GB", peak, 2e9 / 2**20, 1, "MB", note)
 
 

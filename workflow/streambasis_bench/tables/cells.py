@@ -86,7 +86,8 @@ def _cell(seeds: pd.DataFrame, metric: str, published: float | None) -> dict[str
         "published": np.nan if published is None else published,
         "verdict": judged,
         "status": failures.iloc[0] if len(failures) else "ok",
-        "no_better_than_largest": metric in ("accuracy", "purity") and mean <= largest + 1e-9,
+        # A lead that the table's one decimal does not show is none.
+        "no_better_than_largest": metric in ("accuracy", "purity") and mean < largest + 0.05,
         "other_machine": not is_score and bool(done["other_machine"].any()),
     }
 
