@@ -30,10 +30,11 @@ from streambasis._spectral import spectral_labels
 from streambasis._streaming import StreamingClusterer
 from streambasis._subspace_kernels import (
     ROWS,
+    Coder,
     Rule,
     code_rows,
     learn_rows,
-    projector,
+    make_coder,
     pursue_rows,
     sweep,
 )
@@ -73,7 +74,7 @@ class SubspaceClusterer(StreamingClusterer):
             d = self.n_components or len(start)
             if start.shape != (d, p):
                 raise ValueError(f"dict_init has shape {start.shape}, but {(d, p)} is needed.")
-        needed = 8 * (6 * d * p + (self.n_clusters + 4) * d * d + 4 * self.batch_size * p)
+        needed = 8 * (8 * d * p + (self.n_clusters + 4) * d * d + 4 * self.batch_size * p)
         require_memory(self, X.shape, needed, "fewer components or features")
         super()._reset(X)
         if self.dict_init is None:
@@ -173,9 +174,9 @@ class SubspaceClusterer(StreamingClusterer):
             state = D, self._A, self._B, self._M
             excess = learn_rows(Z, Y, state, rule, lambda3, rho, self._clips, (V, E, U))
         else:
-            K = self._projector()
+            coder = self._basis_coder()
             jobs = [partial(pursue_rows, Y, D, self._M, lambda3, U)] * self._pursues_atoms + [
-                partial(code_rows, Z[rows], D, K, rule, V[rows], E[rows])
+                partial(code_rows, Z[rows], coder, rule, V[rows], E[rows])
                 for rows in blocks(len(Z), ROWS)
             ]
             excess = max(run(lambda job: job() or 0.0, jobs))
@@ -198,23 +199,22 @@ class SubspaceClusterer(StreamingClusterer):
         if self._clips:
             D /= np.maximum(np.linalg.norm(D, axis=1, keepdims=True), 1)
 
-    def _projector(self) -> np.ndarray:
-        return projector(np.require(self.components_, requirements="W"), self._rule().ridge)
+    def _basis_coder(self) -> Coder:
+        return make_coder(np.require(self.components_, requirements="W"), self._rule().ridge)
 
-    def _encode(self, Z: np.ndarray, K: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, Z: np.ndarray, coder: Coder | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Step 1 for prepared rows: their codes V and errors E."""
-        D, Z, rule = self.components_, np.ascontiguousarray(Z), self._rule()
-        D, K = np.require(D, requirements="W"), self._projector() if K is None else K
-        V, E = np.zeros((len(Z), len(D)), D.dtype), np.zeros_like(Z)
+        Z, rule, coder = np.ascontiguousarray(Z), self._rule(), coder or self._basis_coder()
+        V, E = np.zeros((len(Z), len(coder.D)), coder.D.dtype), np.zeros_like(Z)
         parts = blocks(len(Z), ROWS)
         with threaded_map() as run:
-            excess = max(run(lambda rows: code_rows(Z[rows], D, K, rule, V[rows], E[rows]), parts))
+            excess = max(run(lambda rows: code_rows(Z[rows], coder, rule, V[rows], E[rows]), parts))
         self._warn_if_unsettled(excess)
         return V, E
 
     def _coder(self) -> Callable[[np.ndarray], np.ndarray]:
-        K = self._projector()
-        return lambda block: self._encode(self._prepared(block), K)[0]
+        coder = self._basis_coder()
+        return lambda block: self._encode(self._prepared(block), coder)[0]
 
     def _labels_wanted(self) -> bool:
         return self.assign_labels is not None

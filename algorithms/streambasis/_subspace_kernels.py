@@ -12,6 +12,8 @@ from numba import njit
 kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
 _BLOCK = 12  # atoms to a matrix product: few enough that BLAS need not repack D
 ROWS = 16  # rows to a matrix product, for the same reason
+_SPARSE = 8  # an error with at most one entry in this many is cheaper to visit entry by entry
+_SUPPORT_ROUNDS = 30
 
 
 class Rule(NamedTuple):
@@ -22,6 +24,14 @@ class Rule(NamedTuple):
     relative_tol: float
     absolute_tol: float
     max_rounds: int
+
+
+class Coder(NamedTuple):
+    """A basis made ready for many rows. K = Dᵀ(DDᵀ + ridge·I)⁻¹ takes a cleaned row to its code."""
+
+    D: np.ndarray
+    columns: np.ndarray  # Dᵀ
+    K: np.ndarray
 
 
 @kernel
@@ -83,12 +93,14 @@ def _next_code(new: np.ndarray, v: np.ndarray, rule: Rule) -> float:
 
 
 @kernel
-def projector(D: np.ndarray, ridge: float) -> np.ndarray:
-    """K = (DDᵀ + ridge·I)⁻¹D, which takes a cleaned row to its code."""
-    d, K = len(D), _aligned(D)
+def make_coder(basis: np.ndarray, ridge: float) -> Coder:
+    (d, p), D, columns, K = basis.shape, _aligned(basis), _aligned(basis.T), _aligned(basis.T)
     L, inverse = np.empty((d, d), D.dtype), np.zeros((d, d), D.dtype)
-    _copy(D.ravel(), K.ravel())
-    _factor(K, ridge, L, np.empty(_BLOCK * d, D.dtype))
+    _copy(basis.ravel(), D.ravel())
+    for i in range(p):
+        for j in range(d):
+            columns[i, j] = D[j, i]
+    _factor(D, ridge, L, np.empty(_BLOCK * d, D.dtype))
     for j in range(d):
         row = inverse[j]
         row[j] = 1
@@ -96,40 +108,77 @@ def projector(D: np.ndarray, ridge: float) -> np.ndarray:
             _add(row, -L[j, i], inverse[i])
         for i in range(j + 1):
             row[i] *= L[j, j]
-    np.dot(np.dot(inverse.T, inverse), D, K)
-    return K
+    np.dot(columns, np.dot(inverse.T, inverse), K)
+    return Coder(D, columns, K)
 
 
 @kernel
-def code_rows(
-    Z: np.ndarray, D: np.ndarray, K: np.ndarray, rule: Rule, V: np.ndarray, E: np.ndarray
-) -> float:
-    """Step 1 for many rows, into the zeroed V and E, with K from `projector`.
+def _settle_support(
+    z: np.ndarray, e: np.ndarray, coder: Coder, rule: Rule, v: np.ndarray, new: np.ndarray
+) -> bool:
+    """Rounds on the nonzero entries of e alone, unless they are many.
 
-    Each row stops by itself, so its code does not depend on its neighbours. Returns the
-    largest excess at which a row ran out of rounds, or 0.
+    `new` enters as the code of z itself. It leaves as the next code, and v as the one before.
     """
-    first = np.dot(Z, K.T)
+    support, size = np.empty(len(e), np.uint32), 0
+    for i in range(len(e)):
+        support[size] = i
+        size += e[i] != 0
+    if size * _SPARSE > len(e):
+        return False
+    threshold, columns, K = z.dtype.type(rule.threshold), coder.columns, coder.K
+    for i in support[:size]:  # written out, since views of such short rows cost more than the sums
+        value = e[i]
+        for j in range(len(new)):
+            new[j] -= value * K[i, j]
+    for _ in range(_SUPPORT_ROUNDS):
+        _copy(new, v)
+        change, squares = z.dtype.type(0), z.dtype.type(0)
+        for i in support[:size]:
+            residual = z[i]
+            for j in range(len(new)):
+                residual -= v[j] * columns[i, j]
+            value = residual - min(max(residual, -threshold), threshold)
+            step, e[i] = value - e[i], value
+            change, squares = change + step * step, squares + value * value
+            for j in range(len(new)):
+                new[j] -= step * K[i, j]
+        if _excess(change, squares, rule) <= 1:
+            break
+    return True
+
+
+@kernel
+def code_rows(Z: np.ndarray, coder: Coder, rule: Rule, V: np.ndarray, E: np.ndarray) -> float:
+    """Step 1 for many rows, into the zeroed V and E.
+
+    Each row stops by itself, after a round on all its entries, so its code does not depend on
+    its neighbours. Returns the largest excess at which a row ran out of rounds, or 0.
+    """
+    first = np.dot(Z, coder.K)
     codes, work = first.copy(), _aligned(Z)
-    rows, n_open = np.arange(len(Z)), len(Z)
+    rows, dense_slots, n_open = np.arange(len(Z)), np.arange(len(Z)), len(Z)
     for _ in range(rule.max_rounds):
-        np.dot(codes[:n_open], D, work[:n_open])
-        n_kept, worst = 0, 0.0
+        np.dot(codes[:n_open], coder.D, work[:n_open])
+        n_kept, n_dense, worst = 0, 0, 0.0
         for slot in range(n_open):
             row = rows[slot]
             excess = _next_code(codes[slot], V[row], rule)
             excess = max(excess, _next_error(Z[row], work[slot], E[row], rule))
-            if excess > 1:
-                _copy(E[row], work[n_kept])
-                rows[n_kept], n_kept, worst = row, n_kept + 1, max(worst, excess)
+            if excess <= 1:
+                continue
+            _copy(first[row], codes[n_kept])
+            if not _settle_support(Z[row], E[row], coder, rule, V[row], codes[n_kept]):
+                _copy(E[row], work[n_dense])
+                dense_slots[n_dense], n_dense = n_kept, n_dense + 1
+            rows[n_kept], n_kept, worst = row, n_kept + 1, max(worst, excess)
         n_open = n_kept
         if n_open == 0:
             break
-        np.dot(work[:n_open], K.T, codes[:n_open])
-        for slot in range(n_open):
-            v, whole = codes[slot], first[rows[slot]]
-            for j in range(len(v)):
-                v[j] = whole[j] - v[j]
+        if n_dense:
+            removed = np.dot(work[:n_dense], coder.K)
+            for place in range(n_dense):
+                _add(codes[dense_slots[place]], Z.dtype.type(-1), removed[place])
     return worst
 
 

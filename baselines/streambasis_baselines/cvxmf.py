@@ -93,34 +93,60 @@ def multiplicative_updates(
     G = (np.eye(k)[labels] + 0.2).astype(X.dtype)
     W = G / np.maximum(np.bincount(labels, minlength=k), 1).astype(X.dtype)
     total = float(np.einsum("ij,ij->", X, X, dtype=np.float64)) or 1.0
-    gram_times = _gram_parts(X, k)
-    floor = np.finfo(X.dtype).tiny ** 0.4  # entries decay for ever, and denormal ones are slow
+    rounds = _nonnegative_rounds if X.min() >= 0 else _signed_rounds
+    for gain in rounds(X, W, G):
+        yield W, G, 1 - gain / total
 
-    def update(M: np.ndarray, above: np.ndarray, below: np.ndarray) -> None:
-        above /= np.maximum(below, floor, out=below)
-        M *= np.sqrt(above, out=above)
-        np.maximum(M, floor, out=M)
 
+def _nonnegative_rounds(X: np.ndarray, W: np.ndarray, G: np.ndarray) -> Iterator[float]:
+    """Update W and G in place, and yield ‖X‖² less the squared error.
+
+    K = XXᵀ is never formed. Each piece of X serves two products while it is in the cache.
+    """
+    pieces, KW, XW = _pieces(X, W), np.empty_like(W), X.T @ W
+    while True:
+        WKW, GX = XW.T @ XW, np.zeros(XW.shape[::-1], X.dtype)
+        for rows in pieces:
+            KW[rows] = above = X[rows] @ XW
+            _update(G[rows], above, G[rows] @ WKW)
+            GX += G[rows].T @ X[rows]
+        GG, XG, WX = G.T @ G, GX.T.copy(), np.zeros_like(GX)
+        for rows in reversed(pieces):
+            _update(W[rows], X[rows] @ XG, KW[rows] @ GG)
+            WX += W[rows].T @ X[rows]
+        XW = WX.T.copy()
+        yield float(2 * np.vdot(GX, WX) - np.vdot(GG, WX @ XW))
+
+
+def _signed_rounds(X: np.ndarray, W: np.ndarray, G: np.ndarray) -> Iterator[float]:
+    """The same where K has a negative part."""
+    gram_times = _gram_parts(X, _pieces(X, W))
     plus_W, minus_W = gram_times(W)
     while True:
-        if minus_W is None:
-            update(G, plus_W.copy(), G @ (W.T @ plus_W))
-        else:
-            update(G, plus_W + G @ (W.T @ minus_W), minus_W + G @ (W.T @ plus_W))
+        _update(G, plus_W + G @ (W.T @ minus_W), minus_W + G @ (W.T @ plus_W))
         (plus_G, minus_G), GG = gram_times(G), G.T @ G
-        if minus_W is None:
-            update(W, plus_G, plus_W @ GG)
-        else:
-            update(W, plus_G + minus_W @ GG, minus_G + plus_W @ GG)
+        _update(W, plus_G + minus_W @ GG, minus_G + plus_W @ GG)
         plus_W, minus_W = gram_times(W)
-        KW = plus_W if minus_W is None else plus_W - minus_W
-        yield W, G, 1 + float(np.vdot(GG, W.T @ KW) - 2 * np.vdot(G, KW)) / total
+        KW = plus_W - minus_W
+        yield float(2 * np.vdot(G, KW) - np.vdot(GG, W.T @ KW))
 
 
-def _gram_parts(X: np.ndarray, k: int) -> Callable[[np.ndarray], tuple[np.ndarray, Any]]:
-    """M ↦ (K⁺M, K⁻M) for K = XXᵀ = K⁺ − K⁻, with None if K⁻ is 0. K⁺ is never formed."""
+def _update(M: np.ndarray, above: np.ndarray, below: np.ndarray) -> None:
+    floor = np.finfo(M.dtype).tiny ** 0.4  # entries decay for ever, and denormal ones are slow
+    above /= np.maximum(below, floor, out=below)
+    M *= np.sqrt(above, out=above)
+    np.maximum(M, floor, out=M)
+
+
+def _pieces(X: np.ndarray, W: np.ndarray) -> list[slice]:
     # BLAS multiplies small matrices without copying them first, which halves a thin product.
-    pieces = blocks(len(X), max(64, 500_000 // (k * X.shape[1])))
+    return blocks(len(X), max(64, 900_000 // (W.shape[1] * X.shape[1])))
+
+
+def _gram_parts(
+    X: np.ndarray, pieces: list[slice]
+) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
+    """M ↦ (K⁺M, K⁻M) for K = XXᵀ = K⁺ − K⁻. K⁺ is never formed."""
 
     def through(left: np.ndarray, right: np.ndarray, M: np.ndarray) -> np.ndarray:
         inner = (M.T @ right).T.copy()
@@ -129,8 +155,6 @@ def _gram_parts(X: np.ndarray, k: int) -> Callable[[np.ndarray], tuple[np.ndarra
             np.matmul(left[rows], inner, out=product[rows])
         return product
 
-    if X.min() >= 0:
-        return lambda M: (through(X, X, M), None)
     if len(X) <= MAX_GRAM_SAMPLES:
         negative: Any = np.maximum(-X @ X.T, 0)
         if np.count_nonzero(negative) < negative.size / 10:

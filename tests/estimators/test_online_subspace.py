@@ -48,6 +48,19 @@ def test_coding_reaches_the_cvxpy_optimum(authors):
     assert value == pytest.approx(optima.olrsc_coding(Z, D, lambda1, lambda2), rel=1e-6)
 
 
+def test_rows_with_few_and_many_errors_are_coded_together():
+    random = np.random.default_rng(0)
+    X = subspaces(0, n_features=80, n_per_class=50, dimension=2, corruption=0).X
+    model = OLRSC(4, n_components=8, lambda2=0.3, normalize=False, random_state=0).fit(X)
+    Z = X[:12] + 5 * (random.random((12, 80)) < np.tile([0.05, 0.5, 0], 4)[:, None])
+    (V, E), D = model.set_params(tol=1e-10)._encode(Z), model.components_
+    n_errors = np.count_nonzero(E, axis=1)
+    assert ((n_errors > 0) & (n_errors <= 5)).any() and (n_errors > 20).any()
+    value = np.sum((Z - V @ D - E) ** 2) / 2 + np.sum(V**2) / 2 + 0.3 * abs(E).sum()
+    assert value == pytest.approx(optima.olrsc_coding(Z, D, 1.0, 0.3), rel=1e-6)
+    assert_allclose(V, np.vstack([model.transform(z[None]) for z in Z]), atol=1e-12)
+
+
 def test_a_batch_equals_steps_one_and_two_in_order(authors):
     steps = []
 

@@ -19,7 +19,7 @@ def library_versions() -> str:
 
 def machine_facts() -> dict[str, str]:
     blas = {
-        f"{pool['internal_api']} {pool['version']}"
+        f"{pool['internal_api']} {pool['version']} {pool.get('architecture') or ''}".strip()
         for pool in threadpool_info()
         if pool["user_api"] == "blas"
     }
