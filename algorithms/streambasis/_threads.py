@@ -1,9 +1,10 @@
 """Independent blocks of work on as many threads as BLAS is allowed."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -33,5 +34,23 @@ def threaded_map() -> Iterator[Map]:
     if n_threads == 1:
         yield map
         return
-    with blas.limit(limits=1), ThreadPoolExecutor(n_threads) as pool:
-        yield pool.map
+    with blas.limit(limits=1):
+        pool = ThreadPoolExecutor(n_threads - 1)
+        try:
+            yield partial(_shared_map, pool)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def _shared_map(
+    pool: ThreadPoolExecutor, function: Callable[[Any], Any], items: Iterable[Any]
+) -> Iterator[Any]:
+    """The caller takes jobs too, since a short one is done before a sleeping thread has woken."""
+    jobs = {place: (item, pool.submit(function, item)) for place, item in enumerate(items)}
+    untried, own = deque(jobs), {}
+    for place in range(len(jobs)):
+        while untried and not jobs[place][1].done():
+            if (other := untried.popleft()) in jobs and jobs[other][1].cancel():
+                own[other] = function(jobs[other][0])
+        _, future = jobs.pop(place)
+        yield own.pop(place) if place in own else future.result()
