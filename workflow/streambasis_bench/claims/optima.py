@@ -19,7 +19,7 @@ def _minimum(cost: Any, constraints: Sequence[Any] = ()) -> float:
         problem.solve(solver=cp.CLARABEL)
     if problem.status != cp.OPTIMAL:
         raise RuntimeError(f"cvxpy found no optimum to compare with: {problem.status}")
-    return float(problem.value)
+    return float(np.asarray(problem.value))
 
 
 def _error_norm(E: Any, name: str) -> Any:
