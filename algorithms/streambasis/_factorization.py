@@ -1,7 +1,8 @@
 """The online loop that online cvxMF and online MF share: a k-means start, then single steps."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -118,14 +119,15 @@ class OnlineFactorizer(StreamingClusterer):
         lasso(self._D, np.array(x, np.float64), self.alpha_, code)
         return code
 
-    def _coder(self) -> Callable[[np.ndarray], np.ndarray]:
+    @contextmanager
+    def _coding(self) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
         if not hasattr(self, "_D"):
             raise NotFittedError(
                 f"Only {self.n_samples_seen_} samples so far, for n_clusters={self.n_clusters}."
             )
         # Directions that the input's rounding error alone could make are left out.
         inverse = np.linalg.pinv(self._D, rtol=100 * np.finfo(self._reservoir.dtype).eps)
-        return lambda block: block @ inverse.astype(block.dtype, copy=False)
+        yield lambda block: block @ inverse.astype(block.dtype, copy=False)
 
     def _labels_wanted(self) -> bool:
         return self.cluster_on is not None

@@ -1,6 +1,7 @@
 """What every online estimator does with a stream: learn, keep a reservoir, code and label."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from time import perf_counter
 from typing import Any, Self
 
@@ -144,13 +145,14 @@ class StreamingClusterer(
     def _map_codes(
         self, X: Any, function: Callable = np.asarray, rows: np.ndarray | None = None
     ) -> np.ndarray:
-        n, code, result = X.shape[0] if rows is None else len(rows), self._coder(), None
-        for part in chunks(n, X.shape[1]):
-            block = dense_rows(X, part if rows is None else rows[part], self._reservoir.dtype)
-            values = function(code(block))
-            if result is None:
-                result = np.empty((n, *values.shape[1:]), values.dtype)
-            result[part] = values
+        n, result = X.shape[0] if rows is None else len(rows), None
+        with self._coding() as code:
+            for part in chunks(n, X.shape[1]):
+                block = dense_rows(X, part if rows is None else rows[part], self._reservoir.dtype)
+                values = function(code(block))
+                if result is None:
+                    result = np.empty((n, *values.shape[1:]), values.dtype)
+                result[part] = values
         return np.asarray(result)
 
     def _label(self, X: Any) -> None:
@@ -184,7 +186,7 @@ class StreamingClusterer(
     def _learn_next(self, block: np.ndarray) -> None:
         raise NotImplementedError
 
-    def _coder(self) -> Callable[[np.ndarray], np.ndarray]:
+    def _coding(self) -> AbstractContextManager[Callable[[np.ndarray], np.ndarray]]:
         """A function from rows, which it may overwrite, to their codes under the current atoms."""
         raise NotImplementedError
 

@@ -202,19 +202,32 @@ class SubspaceClusterer(StreamingClusterer):
     def _basis_coder(self) -> Coder:
         return make_coder(np.require(self.components_, requirements="W"), self._rule().ridge)
 
-    def _encode(self, Z: np.ndarray, coder: Coder | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Step 1 for prepared rows: their codes V and errors E."""
-        Z, rule, coder = np.ascontiguousarray(Z), self._rule(), coder or self._basis_coder()
+        V, E, excess = self._solve_rows(Z, self._basis_coder())
+        self._warn_if_unsettled(excess)
+        return V, E
+
+    def _solve_rows(self, Z: np.ndarray, coder: Coder) -> tuple[np.ndarray, np.ndarray, float]:
+        Z, rule = np.ascontiguousarray(Z), self._rule()
         V, E = np.zeros((len(Z), len(coder.D)), coder.D.dtype), np.zeros_like(Z)
         parts = blocks(len(Z), ROWS)
         with threaded_map() as run:
             excess = max(run(lambda rows: code_rows(Z[rows], coder, rule, V[rows], E[rows]), parts))
-        self._warn_if_unsettled(excess)
-        return V, E
+        return V, E, excess
 
-    def _coder(self) -> Callable[[np.ndarray], np.ndarray]:
-        coder = self._basis_coder()
-        return lambda block: self._encode(self._prepared(block), coder)[0]
+    @contextmanager
+    def _coding(self) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
+        coder, worst = self._basis_coder(), 0.0
+
+        def code(block: np.ndarray) -> np.ndarray:
+            nonlocal worst
+            V, _, excess = self._solve_rows(self._prepared(block), coder)
+            worst = max(worst, excess)
+            return V
+
+        yield code
+        self._warn_if_unsettled(worst)
 
     def _labels_wanted(self) -> bool:
         return self.assign_labels is not None

@@ -14,6 +14,7 @@ _BLOCK = 12  # atoms to a matrix product: few enough that BLAS need not repack D
 ROWS = 16  # rows to a matrix product, for the same reason
 _SPARSE = 8  # an error with at most one entry in this many is cheaper to visit entry by entry
 _SUPPORT_ROUNDS = 30
+_ROUNDING = 8  # a residual is uncertain by this many units in the last place of its row's length
 
 
 class Rule(NamedTuple):
@@ -71,14 +72,18 @@ def _excess(change: float, size: float, rule: Rule) -> float:
 @kernel
 def _next_error(z: np.ndarray, fit: np.ndarray, e: np.ndarray, rule: Rule) -> float:
     """e ← soft(z − fit). Returns the excess of its change."""
-    threshold, change, size = z.dtype.type(rule.threshold), z.dtype.type(0), z.dtype.type(0)
+    threshold, zero = z.dtype.type(rule.threshold), z.dtype.type(0)
+    change, size, length = zero, zero, zero
     for i in range(len(z)):
         residual = z[i] - fit[i]
         new = residual - min(max(residual, -threshold), threshold)
         change += (new - e[i]) * (new - e[i])
         size += new * new
+        length += z[i] * z[i]
         e[i] = new
-    return _excess(change, size, rule)
+    # An error that barely passes the threshold is mostly rounding, and would never settle.
+    rounding = (_ROUNDING * np.finfo(z.dtype).eps) ** 2 * length
+    return _excess(max(change - rounding, 0.0), size, rule)
 
 
 @kernel

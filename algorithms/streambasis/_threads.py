@@ -30,7 +30,9 @@ def threaded_map() -> Iterator[Map]:
     by one thread, the result does not depend on their number.
     """
     blas = _blas()
-    n_threads = min((library["num_threads"] for library in blas.info()), default=1)
+    # Other packages load a BLAS built without threads, whose count of 1 is nobody's choice.
+    threaded = (each for each in blas.info() if each.get("threading_layer") != "disabled")
+    n_threads = min((library["num_threads"] for library in threaded), default=1)
     if n_threads == 1:
         yield map
         return

@@ -114,6 +114,27 @@ def test_unfinished_coding_warns_with_the_value_reached(authors, batch_size):
         OLRSC(3, max_coding_iter=1, batch_size=batch_size, assign_labels=None).fit(authors["X"])
 
 
+def test_a_long_input_warns_once(authors):
+    model = OLRSC(3, random_state=0).fit(authors["X"]).set_params(max_coding_iter=1)
+    long = np.resize(authors["X"], (2**22 // model.n_features_in_, model.n_features_in_))
+    with pytest.warns(ConvergenceWarning) as caught:
+        model.predict(long)
+    assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_float32_coding_settles_when_an_error_is_as_small_as_its_rounding():
+    X = np.random.default_rng(0).standard_normal((200, 64), np.float32)
+    model = OLRSC(2, normalize=False, lambda2=1.0, assign_labels=None, random_state=0).fit(X)
+    D = model.components_.astype(np.float64)
+    residuals = X - X @ np.linalg.solve(D @ D.T + np.eye(len(D)), D).T @ D
+    # Each row's largest residual then passes the threshold by a few units of rounding.
+    barely = X * (1 + 1e-6) / np.abs(residuals).max(axis=1, keepdims=True)
+    V, E = model._encode(barely.astype(np.float32))
+    assert 0 < np.abs(E).max() < 1e-4
+    assert_allclose(V, model._encode(barely.astype(np.float32) / 2)[0] * 2, atol=1e-4)
+
+
 def test_a_feature_that_is_always_zero_leaves_no_subnormal_entries():
     X = np.random.default_rng(0).random((3000, 6), np.float32)
     X[:, 0] = 0

@@ -1,12 +1,14 @@
 import threading
 
 import pytest
+import scs  # noqa: F401  (cvxpy's solver loads a BLAS without threads, which must not count)
 from threadpoolctl import threadpool_limits
 
-from streambasis._threads import threaded_map
+from streambasis._threads import _blas, threaded_map
 
 
 def test_jobs_run_side_by_side_once_each_and_come_back_in_order():
+    _blas.cache_clear()
     meeting, done = threading.Barrier(2, timeout=30), []
 
     def job(number):
