@@ -23,7 +23,16 @@ def _draw(panel: Axes, curves: pd.DataFrame, method: str, y: str, lines: Mapping
         positive = curves[curves[column] > 0]
         band(panel, positive, "t", column, color=look(method)["color"], ls=stroke, label=label)
     if len(lines) > 1:
-        panel.legend(labelspacing=0.2, ncols=len(lines) // 2, columnspacing=1)
+        # Above the panel, where no data can put a curve under it.
+        panel.legend(
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=len(lines),
+            borderaxespad=0,
+            columnspacing=0.7,
+            handlelength=1.6,
+            handletextpad=0.3,
+        )
 
 
 def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label: str) -> None:
@@ -55,8 +64,6 @@ def olrsc_theory(evidence: Evidence) -> Drawn:
     figure, axes = panels(6, 2, 1.9, 0)
     for panel, (y, lines) in zip(axes, contents.items(), strict=True):
         _draw(panel, curves, "olrsc", y, lines)
-    if legend := axes[1].get_legend():
-        legend.set_loc("center right")  # between D and M above, and A and B below
     _rate(axes[4], curves, "step", -1, "$1/t$")
     return figure, curves
 
