@@ -12,7 +12,8 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from streambasis import _olrsc, _online_cvxmf
+from streambasis.convex import online_cvxmf
+from streambasis.subspace import olrsc
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -43,7 +44,7 @@ def test_the_examples_in_a_page_run(page, tmp_path, monkeypatch):
     exec("\n".join(blocks), {})
 
 
-@pytest.mark.parametrize("module", [_olrsc, _online_cvxmf])
+@pytest.mark.parametrize("module", [olrsc, online_cvxmf])
 def test_the_examples_in_a_docstring_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

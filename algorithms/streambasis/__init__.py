@@ -1,7 +1,7 @@
 """Learn a basis from a stream, and cluster with it."""
 
-from streambasis._olrsc import OLRSC
-from streambasis._online_cvxmf import OnlineConvexMF
-from streambasis._storage import load_model, save_model
+from streambasis.convex.online_cvxmf import OnlineConvexMF
+from streambasis.core.storage import load_model, save_model
+from streambasis.subspace.olrsc import OLRSC
 
 __all__ = ["OLRSC", "OnlineConvexMF", "load_model", "save_model"]

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from streambasis_baselines._method import Method, Task
+from streambasis_baselines.common.method import Method, Task
 
 _FILES = {
     "LRR": "lrr",

@@ -9,10 +9,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis._kmeans import fit_kmeans
-from streambasis._threads import blocks
-from streambasis_baselines._batch import FACTORIZATION_EXPERIMENTS, Factorization, used_features
-from streambasis_baselines._method import Method
+from streambasis.core.kmeans import fit_kmeans
+from streambasis.core.threads import blocks
+from streambasis_baselines.common.batch import (
+    FACTORIZATION_EXPERIMENTS,
+    Factorization,
+    used_features,
+)
+from streambasis_baselines.common.method import Method
 
 MAX_GRAM_SAMPLES = 5000
 

@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis import _input
-from streambasis_baselines._elastic_net import solve_elastic_net
-from streambasis_baselines._method import Method
-from streambasis_baselines._sparse_coding import SparseExpressive, correlations, within_unit_ball
+from streambasis.core import checks
+from streambasis_baselines.common.elastic_net import solve_elastic_net
+from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.sparse_coding import (
+    SparseExpressive,
+    correlations,
+    within_unit_ball,
+)
 
 _NEWCOMERS = 64  # atoms that may join a sample's active set in a round
 
@@ -72,9 +76,9 @@ class EnSC(SparseExpressive):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        _input.check_positive(self, "alpha", "l1_ratio")
-        _input.check_positive(self, "tol", allow_zero=True)
-        _input.check_counts(self, "max_iter")
+        checks.check_positive(self, "alpha", "l1_ratio")
+        checks.check_positive(self, "tol", allow_zero=True)
+        checks.check_counts(self, "max_iter")
         if self.alpha <= 1:
             raise ValueError(f"alpha must be above 1, or every coefficient is 0; got {self.alpha}.")
         if self.l1_ratio >= 1:

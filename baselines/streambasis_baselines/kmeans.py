@@ -2,7 +2,7 @@
 
 from sklearn.cluster import KMeans
 
-from streambasis_baselines._method import Method
+from streambasis_baselines.common.method import Method
 
 METHOD = Method(
     "kmeans",

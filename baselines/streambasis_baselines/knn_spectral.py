@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis_baselines._batch import SelfExpressive, used_features
-from streambasis_baselines._method import Method
-from streambasis_baselines._sparse_coding import BLOCK_ENTRIES, sample_blocks
+from streambasis_baselines.common.batch import SelfExpressive, used_features
+from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.sparse_coding import BLOCK_ENTRIES, sample_blocks
 
 
 class _NeighborGraph(SelfExpressive):

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
-from streambasis_baselines._method import Method
+from streambasis_baselines.common.method import Method
 
 
 class _OneCluster(ClusterMixin, BaseEstimator):

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from streambasis import _input
-from streambasis_baselines._batch import SelfExpressive, warn_if_unconverged
-from streambasis_baselines._low_rank import (
+from streambasis.core import checks
+from streambasis_baselines.common.batch import SelfExpressive, warn_if_unconverged
+from streambasis_baselines.common.low_rank import (
     Constraint,
     remove_errors,
     right_singular,
     scales,
     shrink_singular_values,
 )
-from streambasis_baselines._method import Method
+from streambasis_baselines.common.method import Method
 
 
 class LRR(SelfExpressive):
@@ -77,10 +77,10 @@ class LRR(SelfExpressive):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        _input.check_positive(self, "alpha")
-        _input.check_positive(self, "tol", allow_zero=True)
-        _input.check_counts(self, "max_iter")
-        _input.check_choice(self, "error_norm", ("l1", "l21"))
+        checks.check_positive(self, "alpha")
+        checks.check_positive(self, "tol", allow_zero=True)
+        checks.check_counts(self, "max_iter")
+        checks.check_choice(self, "error_norm", ("l1", "l21"))
 
     def _n_entries(self, n_samples: int, n_features: int) -> float:
         rank = min(n_samples, n_features)

@@ -4,9 +4,9 @@ import warnings
 
 import numpy as np
 
-from streambasis._input import unit_rows
-from streambasis_baselines._low_rank import right_singular
-from streambasis_baselines._method import Method
+from streambasis.core.checks import unit_rows
+from streambasis_baselines.common.low_rank import right_singular
+from streambasis_baselines.common.method import Method
 from streambasis_baselines.lrr import LRR
 from streambasis_baselines.pcp import PCP
 

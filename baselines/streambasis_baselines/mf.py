@@ -12,9 +12,9 @@ import numpy as np
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
-from streambasis import _input
-from streambasis_baselines._batch import FACTORIZATION_EXPERIMENTS, Factorization
-from streambasis_baselines._method import Method
+from streambasis.core import checks
+from streambasis_baselines.common.batch import FACTORIZATION_EXPERIMENTS, Factorization
+from streambasis_baselines.common.method import Method
 
 _LENGTH = 200.0  # of the samples in the paper's experiments
 _CHECK_EVERY = 10  # rounds between scikit-learn's tests of convergence
@@ -74,7 +74,7 @@ class MF(Factorization):
         return 4 * n_samples * (n_features + self.n_clusters)
 
     def _factorize(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-        _input.check_positive(self, "offset")
+        checks.check_positive(self, "offset")
         # scikit-learn's start and updates have absolute cut-offs, so it gets one scale only.
         unit = float(np.einsum("ij,ij->", X, X, dtype=np.float64) / len(X)) ** 0.5 / _LENGTH or 1.0
         offset, smallest = self.offset or 0.1 * unit, float(X.min())

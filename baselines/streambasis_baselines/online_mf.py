@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from streambasis._active_set import learn_ball
-from streambasis._factorization import OnlineFactorizer
-from streambasis_baselines._method import Method
+from streambasis.convex.estimator import OnlineFactorizer
+from streambasis.convex.kernels import learn_ball
+from streambasis_baselines.common.method import Method
 
 
 class OnlineMF(OnlineFactorizer):

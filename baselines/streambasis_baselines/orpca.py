@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.linalg import orth
 
-from streambasis._kmeans import code_metric
-from streambasis._subspace import SubspaceClusterer
-from streambasis._subspace_kernels import Rule
-from streambasis_baselines._method import Method, Task
+from streambasis.core.kmeans import code_metric
+from streambasis.subspace.estimator import SubspaceClusterer
+from streambasis.subspace.kernels import Rule
+from streambasis_baselines.common.method import Method, Task
 
 
 class ORPCA(SubspaceClusterer):

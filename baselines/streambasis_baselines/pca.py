@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from streambasis_baselines._method import Method, Task
+from streambasis_baselines.common.method import Method, Task
 
 
 def _reduce_and_cluster(task: Task) -> Pipeline:

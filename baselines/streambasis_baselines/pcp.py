@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from streambasis import _input
-from streambasis_baselines._batch import BatchEstimator, warn_if_unconverged
-from streambasis_baselines._low_rank import (
+from streambasis.core import checks
+from streambasis_baselines.common.batch import BatchEstimator, warn_if_unconverged
+from streambasis_baselines.common.low_rank import (
     Constraint,
     remove_errors,
     scales,
     shrink_singular_values,
 )
-from streambasis_baselines._method import Method
+from streambasis_baselines.common.method import Method
 
 
 class PCP(BatchEstimator):
@@ -55,10 +55,10 @@ class PCP(BatchEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Split X, of shape (n_samples, n_features); y is ignored."""
-        _input.check_positive(self, "alpha")
-        _input.check_positive(self, "tol", allow_zero=True)
-        _input.check_counts(self, "max_iter")
-        Z = self._dense_copy(_input.check_rows(self, X))
+        checks.check_positive(self, "alpha")
+        checks.check_positive(self, "tol", allow_zero=True)
+        checks.check_counts(self, "max_iter")
+        Z = self._dense_copy(checks.check_rows(self, X))
         is_wide = Z.shape[0] < Z.shape[1]
         if is_wide:  # the same problem, with the smaller Gram matrix
             Z = Z.T.copy()

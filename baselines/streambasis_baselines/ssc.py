@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis import _input
-from streambasis._threads import threaded_map
-from streambasis_baselines._method import Method
-from streambasis_baselines._sparse_coding import (
+from streambasis.core import checks
+from streambasis.core.threads import threaded_map
+from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.sparse_coding import (
     BLOCK_ENTRIES,
     SparseExpressive,
     correlations,
     sample_blocks,
     within_unit_ball,
 )
-from streambasis_baselines._ssc_rounds import Rounds
+from streambasis_baselines.common.ssc_rounds import Rounds
 
 
 class SSC(SparseExpressive):
@@ -79,10 +79,10 @@ class SSC(SparseExpressive):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        _input.check_positive(self, "alpha")
-        _input.check_positive(self, "tol", allow_zero=True)
-        _input.check_counts(self, "max_iter")
-        _input.check_choice(self, "form", ("outliers", "noise"))
+        checks.check_positive(self, "alpha")
+        checks.check_positive(self, "tol", allow_zero=True)
+        checks.check_counts(self, "max_iter")
+        checks.check_choice(self, "form", ("outliers", "noise"))
 
     def _n_entries(self, n_samples: int, n_features: int) -> float:
         lists = min(n_samples * (n_samples + n_features), BLOCK_ENTRIES)

@@ -8,9 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis import _input
-from streambasis_baselines._method import Method
-from streambasis_baselines._sparse_coding import SparseExpressive, correlations, within_unit_ball
+from streambasis.core import checks
+from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.sparse_coding import (
+    SparseExpressive,
+    correlations,
+    within_unit_ball,
+)
 
 
 class SSCOMP(SparseExpressive):
@@ -57,7 +61,7 @@ class SSCOMP(SparseExpressive):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        _input.check_counts(self, "n_nonzero_coefs")
+        checks.check_counts(self, "n_nonzero_coefs")
 
     def _n_entries(self, n_samples: int, n_features: int) -> float:
         bases = min(n_samples, 1024) * min(self.n_nonzero_coefs, n_features) * n_features
@@ -87,7 +91,7 @@ class SSCOMP(SparseExpressive):
                 atoms -= np.einsum("jtf,jt->jf", basis, overlaps)
                 R[live, :t, t] += overlaps
             R[live, t, t] = np.linalg.norm(atoms, axis=1)
-            chosen[live, t], Q[live, t] = best, _input.unit_rows(atoms)
+            chosen[live, t], Q[live, t] = best, checks.unit_rows(atoms)
             projections[live, t, 0] = along = np.einsum("jf,jf->j", atoms, residuals[live])
             residuals[live] -= along[:, None] * atoms
         values = np.linalg.solve(R, projections).astype(Z.dtype).ravel()

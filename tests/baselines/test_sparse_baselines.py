@@ -6,7 +6,8 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from streambasis_baselines import SSC, SSCOMP, EnSC, _sparse_coding, _ssc_rounds
+from streambasis_baselines import SSC, SSCOMP, EnSC
+from streambasis_baselines.common import _ssc_rounds, sparse_coding
 from streambasis_baselines.knn_spectral import _NeighborGraph
 from streambasis_bench.claims import optima
 from streambasis_bench.speed import plain_batch
@@ -14,7 +15,7 @@ from streambasis_bench.speed import plain_batch
 
 @pytest.fixture
 def digits(monkeypatch):
-    monkeypatch.setattr(_sparse_coding, "BLOCK_ENTRIES", 30_000)  # several blocks
+    monkeypatch.setattr(sparse_coding, "BLOCK_ENTRIES", 30_000)  # several blocks
     return normalize(load_digits().data[:300])
 
 

@@ -8,9 +8,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
-from streambasis import _affinity, _spectral
-from streambasis._lloyd import best_of_restarts
-from streambasis._spectral import spectral_labels, top_eigenvectors
+from streambasis.core import affinity as affinity_module
+from streambasis.core import spectral
+from streambasis.core.lloyd import best_of_restarts
+from streambasis.core.spectral import spectral_labels, top_eigenvectors
 from streambasis_bench.speed import plain_batch
 
 FORMS = pytest.mark.parametrize("form", [sparse.csr_array, lambda X: (X, np.eye(len(X)))])
@@ -25,16 +26,16 @@ def clean_blocks(sizes):
 
 @pytest.mark.parametrize("stored_bytes", [0, 10_000, 10**9])
 def test_tiles_give_the_authors_affinity(authors, monkeypatch, stored_bytes):
-    monkeypatch.setattr(_affinity, "TILE", 32)
-    monkeypatch.setattr(_affinity, "STORED_BYTES", stored_bytes)
-    W = _affinity.TiledAffinity(authors["olrsc_U"] * 1e-60, authors["olrsc_V"].T * 1e60)
+    monkeypatch.setattr(affinity_module, "TILE", 32)
+    monkeypatch.setattr(affinity_module, "STORED_BYTES", stored_bytes)
+    W = affinity_module.TiledAffinity(authors["olrsc_U"] * 1e-60, authors["olrsc_V"].T * 1e60)
     np.testing.assert_allclose(W @ np.eye(90), authors["olrsc_affinity"], atol=1e-6)
     np.testing.assert_allclose(W.diagonal(), authors["olrsc_affinity"].diagonal(), atol=1e-6)
 
 
 def test_sparse_affinity_follows_the_formula(authors):
     C = authors["ssc_representation"]
-    W = _affinity.sparse_affinity(sparse.csr_array(C))
+    W = affinity_module.sparse_affinity(sparse.csr_array(C))
     np.testing.assert_allclose(W.toarray(), plain_batch.affinity(C), atol=1e-12)
 
 
@@ -84,7 +85,7 @@ def test_eigenvectors_span_the_top_space_despite_ties_and_negative_values(n):
 
 
 def test_too_few_passes_warn(monkeypatch):
-    monkeypatch.setattr(_spectral, "MAX_PASSES", 2)
+    monkeypatch.setattr(spectral, "MAX_PASSES", 2)
     with pytest.warns(ConvergenceWarning, match=r"residual [\d.e+]+ times"):
         spectral_labels(sparse.eye_array(200, k=1), 3, 0)
 

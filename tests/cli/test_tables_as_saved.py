@@ -6,7 +6,7 @@ import gzip
 import numpy as np
 import pytest
 
-from streambasis_bench.readers import InputError, Options, read
+from streambasis.io import InputError, Options, read
 
 CLEAN = "id,a,b,kind\ns1,1.5,-2,x\n007,0.25,4,y\nNA,3,6.5,x\n"
 VALUES = [[1.5, -2], [0.25, 4], [3, 6.5]]

@@ -7,7 +7,7 @@ from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.preprocessing import normalize
 
 from streambasis import OnlineConvexMF
-from streambasis._active_set import minimise
+from streambasis.convex.kernels import minimise
 from streambasis_baselines import OnlineMF
 from streambasis_bench.claims import optima
 

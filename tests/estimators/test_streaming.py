@@ -10,7 +10,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
-from streambasis import OLRSC, OnlineConvexMF, _streaming
+from streambasis import OLRSC, OnlineConvexMF
+from streambasis.core import streaming
 from streambasis_baselines import ORPCA, OnlineMF
 
 X, y = make_blobs(600, 12, centers=3, random_state=0)
@@ -83,7 +84,7 @@ def test_a_stream_goes_on_from_fit_and_drops_its_labels(model):
 
 
 def test_long_input_is_labelled_from_a_sample(model, monkeypatch):
-    monkeypatch.setattr(_streaming, "LABELLING_ROWS", 100)
+    monkeypatch.setattr(streaming, "LABELLING_ROWS", 100)
     assert adjusted_rand_score(y, model.fit_predict(X)) == 1
 
 

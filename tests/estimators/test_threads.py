@@ -4,7 +4,7 @@ import pytest
 import scs  # noqa: F401  (cvxpy's solver loads a BLAS without threads, which must not count)
 from threadpoolctl import threadpool_limits
 
-from streambasis._threads import _blas, threaded_map
+from streambasis.core.threads import _blas, threaded_map
 
 
 def test_jobs_run_side_by_side_once_each_and_come_back_in_order():

@@ -10,15 +10,15 @@ import pandas as pd
 import pytest
 
 from streambasis_bench.claims import table
-from streambasis_bench.claims.evidence import Evidence
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture
 from streambasis_bench.figures import draw, embedding, style
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.report import suite
-from streambasis_bench.running.records import TEXT_COLUMNS, write_record
+from streambasis_bench.results.csv_files import write_csv
+from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.results.runs_file import TEXT_COLUMNS, write_record
 from streambasis_bench.tables.cells import summarise, write_table
-from streambasis_bench.tables.writers import write_csv
 
 AWKWARD = r"_my $\bad$ & 5% <script>alert(1)</script>"
 SHAPE = {"n_samples": 40, "n_features": 9}

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from streambasis_bench import scoring
 from streambasis_bench.datasets import prepare
 from streambasis_bench.planning import Plan
+from streambasis_bench.results import collect
+from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.running import job
-from streambasis_bench.running.records import read_runs
 from streambasis_bench.settings import load_settings
 from streambasis_bench.tables import papers
 
@@ -63,7 +63,7 @@ def drive(tmp_path, monkeypatch):
         for listing in plan.listings[:: -1 if reverse else 1]:
             if fresh or not Path(listing).exists():
                 job.main(listing[:-4] + "todo.json", listing, "retry" * settings["retry"])
-        scoring.main(str(plan.description), str(plan.results))
+        collect.main(str(plan.description), str(plan.results))
         papers.main(str(plan.results))
         assert json.loads((plan.results / "plan.json").read_text())["listings"] == plan.listings
         return read_runs(plan.results)

@@ -11,8 +11,8 @@ import numpy as np
 import psutil
 import pytest
 
+from streambasis_bench.fingerprint import source_files
 from streambasis_bench.running import job
-from streambasis_bench.running.fingerprint import source_files
 from streambasis_bench.running.records import read_arrays, read_samples
 
 RESULTS = Path("results/quick")

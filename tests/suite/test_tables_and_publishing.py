@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streambasis_bench.publishing import publish
-from streambasis_bench.scores import score_labels
+from streambasis_bench.results.copy_out import publish
+from streambasis_bench.results.csv_files import read_csv, write_csv
+from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.tables.cells import grid, read_cells, summarise, verdict, write_table
 from streambasis_bench.tables.papers import table_cells
-from streambasis_bench.tables.writers import read_csv, write_csv
 
 PAPER = Path("results/paper")
 ODD = "=a_b & 5% <i>|{$x}\\ ~^# λ 漢 [é]"

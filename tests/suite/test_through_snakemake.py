@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from streambasis_bench.cli import reproduce
-from streambasis_bench.running.records import read_runs
+from streambasis_bench.results.runs_file import read_runs
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 RESULTS = Path("results/quick")

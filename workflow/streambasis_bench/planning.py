@@ -13,8 +13,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from streambasis.core.atomic import write_text
 from streambasis_baselines import Method
-from streambasis_bench.atomic import write_text
 from streambasis_bench.datasets.sources import (
     is_chosen,
     is_current,
@@ -22,8 +22,8 @@ from streambasis_bench.datasets.sources import (
     request_for,
     source_of,
 )
+from streambasis_bench.fingerprint import code_digest, digest, file_digest
 from streambasis_bench.running.discovery import discover
-from streambasis_bench.running.fingerprint import code_digest, digest, file_digest
 from streambasis_bench.running.machine import library_versions
 from streambasis_bench.running.records import is_settled
 from streambasis_bench.running.runs import Cell, expand, past_bound

@@ -3,11 +3,10 @@
 import numpy as np
 
 from streambasis_baselines import LRR, PCP, SSC
-
-from . import optima
-from .olrsc_objectives import Solver
-from .problems import unit_subspaces
-from .verdicts import ITERATIVE, Finding, agrees, relative_error
+from streambasis_bench.claims import optima
+from streambasis_bench.claims.olrsc_objectives import Solver
+from streambasis_bench.claims.problems import unit_subspaces
+from streambasis_bench.claims.verdicts import ITERATIVE, Finding, agrees, relative_error
 
 
 def lrr_optimum(solver: Solver = LRR) -> Finding:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .verdicts import SLOPE_MARGIN, Finding, judged, slope, together
+from streambasis_bench.claims.verdicts import SLOPE_MARGIN, Finding, judged, slope, together
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper
 

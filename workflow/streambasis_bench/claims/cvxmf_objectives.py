@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from streambasis._active_set import minimise
-
-from .olrsc_objectives import Solver
+from streambasis.convex.kernels import minimise
+from streambasis_bench.claims.olrsc_objectives import Solver
 
 ALPHA = 0.1
 

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 
 from streambasis import OnlineConvexMF
-
-from . import optima
-from .cvxmf_objectives import ALPHA, basis_cost, losses, paper_settings
-from .olrsc_objectives import Solver
-from .problems import overlapping_mixture
-from .verdicts import Finding, agrees, relative_error, together
+from streambasis_bench.claims import optima
+from streambasis_bench.claims.cvxmf_objectives import ALPHA, basis_cost, losses, paper_settings
+from streambasis_bench.claims.olrsc_objectives import Solver
+from streambasis_bench.claims.problems import overlapping_mixture
+from streambasis_bench.claims.verdicts import Finding, agrees, relative_error, together
 
 
 def coding(solver: Solver = OnlineConvexMF) -> Finding:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 
-from .verdicts import (
+from streambasis_bench.claims.verdicts import (
     Finding,
     decade,
     falls_at_rate,

@@ -6,12 +6,11 @@ import pickle
 import numpy as np
 
 from streambasis import OLRSC
-
-from . import olrsc_objectives as olrsc
-from . import optima
-from .olrsc_objectives import Solver
-from .problems import RANK, unit_subspaces
-from .verdicts import Finding, agrees, judged, relative_error, together
+from streambasis_bench.claims import olrsc_objectives as olrsc
+from streambasis_bench.claims import optima
+from streambasis_bench.claims.olrsc_objectives import Solver
+from streambasis_bench.claims.problems import RANK, unit_subspaces
+from streambasis_bench.claims.verdicts import Finding, agrees, judged, relative_error, together
 
 
 def closed_form(solver: Solver = OLRSC) -> Finding:

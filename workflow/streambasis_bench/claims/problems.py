@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from ..datasets.generators import mixture, subspaces
+from streambasis_bench.datasets.generators import mixture, subspaces
 
 RANK = 12  # four subspaces of dimension 3
 

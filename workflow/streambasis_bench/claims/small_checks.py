@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..atomic import write_text
-from . import batch_solvers, cvxmf_steps, olrsc_steps
-from .verdicts import Finding
+from streambasis.core.atomic import write_text
+from streambasis_bench.claims import batch_solvers, cvxmf_steps, olrsc_steps
+from streambasis_bench.claims.verdicts import Finding
 
 Checks = Mapping[str, Callable[[], Finding]]
 

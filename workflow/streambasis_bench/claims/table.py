@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..tables.writers import write_csv, write_latex, write_markdown
-from . import comparisons, limits
-from .evidence import Evidence
-from .statements import CLAIMS, NOTE
-from .verdicts import Finding
+from streambasis_bench.claims import comparisons, limits
+from streambasis_bench.claims.statements import CLAIMS, NOTE
+from streambasis_bench.claims.verdicts import Finding
+from streambasis_bench.results.csv_files import write_csv
+from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.tables.writers import write_latex, write_markdown
 
 LIMITS = {
     "olrsc-bounded": limits.olrsc_bounded,

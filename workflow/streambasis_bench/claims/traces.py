@@ -9,11 +9,10 @@ import pandas as pd
 from numpy.linalg import norm
 
 from streambasis import OLRSC, OnlineConvexMF
-
-from ..atomic import write_text
-from . import cvxmf_objectives as cvxmf
-from . import olrsc_objectives as olrsc
-from .problems import RANK, overlapping_mixture, unit_subspaces
+from streambasis.core.atomic import write_text
+from streambasis_bench.claims import cvxmf_objectives as cvxmf
+from streambasis_bench.claims import olrsc_objectives as olrsc
+from streambasis_bench.claims.problems import RANK, overlapping_mixture, unit_subspaces
 
 HELD_OUT = 5000
 DRIFT_STEPS = 8  # D* moves by a random amount, so its step is a mean over this many

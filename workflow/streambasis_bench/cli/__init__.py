@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from .arguments import build_parser
+from streambasis_bench.cli.arguments import build_parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis import _storage
-
-from ..readers import Data, InputError
-from ..readers.blocks import progress
-from ..readers.data import listing
-from ..tables.writers import write_csv
-from .arguments import ESTIMATORS
-from .inputs import check_outputs, prepare, read_file, say
-from .labels import label_table, row_names
-from .picture import draw_clusters
-from .preparation import Preparation
+from streambasis.core import storage
+from streambasis.io import Data, InputError
+from streambasis.io.blocks import progress
+from streambasis.io.data import listing
+from streambasis.preprocessing import Preparation
+from streambasis_bench.cli.arguments.clustering import ESTIMATORS
+from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
+from streambasis_bench.cli.labels import label_table, row_names
+from streambasis_bench.cli.picture import draw_clusters
+from streambasis_bench.results.csv_files import write_csv
 
 FILES = ("labels.csv", "model.npz", "atoms.csv", "representatives.csv", "clusters.png")
 
@@ -47,7 +46,7 @@ def run(settings: Namespace) -> int:
     columns = [str(name) for name in data.columns]
     extras = {"columns": columns, "named": data.named, "first_index": data.first_index}
     extras |= {"matrix": data.matrix, **vars(preparation)}
-    _storage.write(estimator, model, extras)
+    storage.write(estimator, model, extras)
     write_csv(_atoms(estimator, data, preparation, columns), atoms)
     if hasattr(estimator, "representative_indices_"):
         write_csv(_representatives(estimator, data), representatives)

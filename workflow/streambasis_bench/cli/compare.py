@@ -7,20 +7,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.io import Data, InputError
+from streambasis.io.blocks import progress, sample_rows
+from streambasis.io.data import listing
 from streambasis_baselines import Method, Task
-
-from ..readers import Data, InputError
-from ..readers.blocks import progress, sample_rows
-from ..readers.data import listing
-from ..report.page import Table, write_report
-from ..running.discovery import discover
-from ..running.isolation import Limits
-from ..running.machine import machine_facts
-from ..running.trial import fit_isolated
-from ..scores import score_labels
-from ..tables.cells import LEGEND, SCORES, TITLES, grid, summarise, write_table
-from ..tables.writers import write_csv
-from .inputs import check_outputs, prepare, read_file, say
+from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
+from streambasis_bench.report.page import Table, write_report
+from streambasis_bench.results.csv_files import write_csv
+from streambasis_bench.results.metrics import score_labels
+from streambasis_bench.running.discovery import discover
+from streambasis_bench.running.isolation import Limits
+from streambasis_bench.running.machine import machine_facts
+from streambasis_bench.running.trial import fit_isolated
+from streambasis_bench.tables.cells import LEGEND, SCORES, TITLES, grid, summarise, write_table
 
 EXPERIMENTS = ("subspace_clustering", "matrix_factorization", "controls")
 METRICS = (*SCORES, "fit_seconds", "label_seconds")

@@ -9,8 +9,8 @@ from typing import Any
 
 from scipy import sparse
 
-from ..readers import Data, InputError, Options, read
-from .preparation import Preparation
+from streambasis.io import Data, InputError, Options, read
+from streambasis.preprocessing import Preparation
 
 
 def say(message: str) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..readers import Data
-from ..scores import score_labels
-from .inputs import say
+from streambasis.io import Data
+from streambasis_bench.cli.inputs import say
+from streambasis_bench.results.metrics import score_labels
 
 
 def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:

@@ -12,10 +12,10 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from ..atomic import replacing
-from ..readers import Data
-from ..readers.blocks import sample_rows
-from .preparation import Preparation
+from streambasis.core.atomic import replacing
+from streambasis.io import Data
+from streambasis.io.blocks import sample_rows
+from streambasis.preprocessing import Preparation
 
 MAX_POINTS = 5000
 MAX_FEATURES = 20

@@ -9,22 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from streambasis import _storage
-
-from ..readers import Data, InputError
-from ..readers.blocks import row_blocks, take_columns
-from ..readers.data import listing, positions
-from ..tables.writers import write_csv
-from .inputs import check_outputs, read_file, say
-from .labels import label_table
-from .preparation import Preparation
+from streambasis.core import storage
+from streambasis.io import Data, InputError
+from streambasis.io.blocks import row_blocks, take_columns
+from streambasis.io.data import listing, positions
+from streambasis.preprocessing import Preparation
+from streambasis_bench.cli.inputs import check_outputs, read_file, say
+from streambasis_bench.cli.labels import label_table
+from streambasis_bench.results.csv_files import write_csv
 
 
 def run(settings: Namespace) -> int:
     if settings.model.is_dir():
         settings.model /= "model.npz"
     check_outputs(settings, [settings.out] if settings.out else [])
-    estimator, stored = _storage.read(settings.model)
+    estimator, stored = storage.read(settings.model)
     if not hasattr(estimator, "predict") or not hasattr(estimator, "n_features_in_"):
         raise InputError(f"{settings.model}: this {type(estimator).__name__} cannot label new rows")
     if not stored:  # Saved from Python, so there is no preparation.

@@ -13,8 +13,8 @@ import pooch
 import requests
 import urllib3
 
-from streambasis_bench.atomic import replacing
-from streambasis_bench.running.fingerprint import file_digest
+from streambasis.core.atomic import replacing
+from streambasis_bench.fingerprint import file_digest
 
 DOWNLOADS = Path("data/downloads")
 HEADERS = {"User-Agent": "streambasis"}  # 10x refuses Python's default.

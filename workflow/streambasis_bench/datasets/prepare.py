@@ -18,11 +18,11 @@ import sklearn.datasets
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from streambasis_bench.atomic import replacing, write_text
+from streambasis.core.atomic import replacing, write_text
 from streambasis_bench.datasets import download
 from streambasis_bench.datasets.download import Unavailable
 from streambasis_bench.datasets.layouts import LAYOUTS, Entry, Labelled
-from streambasis_bench.running.fingerprint import digest, file_digest
+from streambasis_bench.fingerprint import digest, file_digest
 
 PREPARED = Path("data/prepared")
 MAX_DENSE_BYTES = 2 * 2**30
@@ -89,7 +89,7 @@ def _parse(paths: list[Path], entry: Entry) -> Labelled:
         return bunch.data, bunch.target_names[bunch.target]
     if "reader" in entry:
         return LAYOUTS[entry["reader"]](paths, entry)
-    from streambasis_bench.readers import Options, read  # Slow to import, and seldom needed.
+    from streambasis.io import Options, read  # Slow to import, and seldom needed.
 
     if len(paths) > 1:
         raise ValueError("several files need a `reader`")

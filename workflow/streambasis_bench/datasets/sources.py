@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from streambasis_bench.datasets import download
-from streambasis_bench.running.fingerprint import code_digest, file_digest
+from streambasis_bench.fingerprint import code_digest, file_digest
 
 Catalog = Mapping[str, Mapping[str, Any]]
 

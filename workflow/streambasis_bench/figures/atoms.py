@@ -8,9 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..claims.evidence import Evidence
-from ..running.records import read_arrays
-from .style import WIDTH, Drawn, legend_above, look, no_runs, panels, plain
+from streambasis_bench.figures.style import WIDTH, Drawn, legend_above, look, no_runs, panels, plain
+from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.running.records import read_arrays
 
 # Tol's light palette and one more, so that the methods' stronger colours stand out on it.
 CLASS_COLOURS = (

@@ -2,8 +2,18 @@
 
 from matplotlib.ticker import LogLocator, NullLocator
 
-from ..claims.evidence import Evidence
-from .style import GREY, Drawn, legend_above, look, method_bands, no_runs, over_seeds, panels, plain
+from streambasis_bench.figures.style import (
+    GREY,
+    Drawn,
+    legend_above,
+    look,
+    method_bands,
+    no_runs,
+    over_seeds,
+    panels,
+    plain,
+)
+from streambasis_bench.results.evidence import Evidence
 
 
 def factorization_time(evidence: Evidence) -> Drawn:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from matplotlib import style
 
-from ..atomic import replacing
-from ..claims.evidence import Evidence
-from ..tables.writers import write_csv
-from . import atoms, costs, recovery, theory
+from streambasis.core.atomic import replacing
+from streambasis_bench.figures import atoms, costs, recovery, theory
+from streambasis_bench.results.csv_files import write_csv
+from streambasis_bench.results.evidence import Evidence
 
 FIGURES = (
     costs.accuracy_time,

@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
-from ..atomic import write_text
-from ..claims.evidence import Evidence
-from ..running.records import read_arrays, read_samples
+from streambasis.core.atomic import write_text
+from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.running.records import read_arrays, read_samples
 
 COLUMNS = ["experiment", "dataset", "kind", "method", "label", "group", "x", "y", "remoteness"]
 

@@ -4,8 +4,7 @@ import numpy as np
 from matplotlib import colormaps
 from pandas import concat
 
-from ..claims.evidence import Evidence
-from .style import (
+from streambasis_bench.figures.style import (
     Drawn,
     band,
     legend_above,
@@ -16,6 +15,7 @@ from .style import (
     panels,
     plain,
 )
+from streambasis_bench.results.evidence import Evidence
 
 CORRUPTION = "Corrupted share of entries, ρ"
 

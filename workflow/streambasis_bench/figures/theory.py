@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..claims.evidence import Evidence
-from ..claims.limits import distance_sums, gap_exponent
-from .style import GREY, Drawn, band, look, no_runs, over_seeds, panels
+from streambasis_bench.claims.limits import distance_sums, gap_exponent
+from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, over_seeds, panels
+from streambasis_bench.results.evidence import Evidence
 
 STROKES = ("-", "--", ":", "-.")
 

@@ -1,5 +1,5 @@
 """One self-contained HTML page of tables and pictures."""
 
-from .page import Picture, Table, write_report
+from streambasis_bench.report.page import Picture, Table, write_report
 
 __all__ = ["Picture", "Table", "write_report"]

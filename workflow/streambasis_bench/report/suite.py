@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..claims.statements import NOTE
-from ..figures.captions import CAPTIONS
-from ..running.records import read_runs
-from ..tables.cells import LEGEND, TITLES, VERDICT_LEGEND, grid, read_cells
-from ..tables.writers import read_csv
-from .page import Picture, Table, write_report
+from streambasis_bench.claims.statements import NOTE
+from streambasis_bench.figures.captions import CAPTIONS
+from streambasis_bench.report.page import Picture, Table, write_report
+from streambasis_bench.results.csv_files import read_csv
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.tables.cells import LEGEND, TITLES, VERDICT_LEGEND, grid, read_cells
 
 TABLES = {
     "subspace_clustering": "Subspace clustering",

@@ -7,7 +7,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 
 from streambasis_bench.planning import Plan
-from streambasis_bench.running.fingerprint import code_digest as code
+from streambasis_bench.fingerprint import code_digest as code
 from streambasis_bench.running.machine import usable_cores
 from streambasis_bench.settings import FILTERS, SettingsError, load_settings
 

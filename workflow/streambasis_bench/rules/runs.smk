@@ -32,11 +32,11 @@ rule score:
     log:
         "results/{scale}/logs/score.log",
     params:
-        code=lambda _: code("streambasis_bench.scoring"),
+        code=lambda _: code("streambasis_bench.results.collect"),
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=30,
     shell:
-        "{PYTHON} -m streambasis_bench.scoring {input.description} results/{wildcards.scale}"
+        "{PYTHON} -m streambasis_bench.results.collect {input.description} results/{wildcards.scale}"
         " > {log} 2>&1"

@@ -47,11 +47,11 @@ rule publish:
     log:
         "results/paper/logs/publish.log",
     params:
-        code=lambda _: code("streambasis_bench.publishing"),
+        code=lambda _: code("streambasis_bench.results.copy_out"),
     localrule: True
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=10,
     shell:
-        "{PYTHON} -m streambasis_bench.publishing results/paper {input.files:q} > {log} 2>&1"
+        "{PYTHON} -m streambasis_bench.results.copy_out results/paper {input.files:q} > {log} 2>&1"

@@ -16,8 +16,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from streambasis.core.atomic import write_text
 from streambasis_baselines import Method
-from streambasis_bench.atomic import write_text
 from streambasis_bench.datasets.samples import draw
 from streambasis_bench.running import discovery
 from streambasis_bench.running.isolation import Limits, isolated

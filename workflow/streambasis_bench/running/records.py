@@ -4,22 +4,15 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from streambasis_bench.atomic import replacing
+from streambasis.core.atomic import replacing
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.datasets.samples import draw
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 FAILURES = ("timeout", "out_of_memory", "error")
-TEXT_COLUMNS = (
-    *("experiment", "dataset", "requested", "method", "label", "status", "reason"),
-    *("settings", "warnings", "cpu", "blas", "versions", "commit", "record"),
-)
 
 
 def write_record(path: Path, facts: dict[str, Any], arrays: dict[str, Any]) -> None:
@@ -45,13 +38,6 @@ def is_settled(path: Path, limits: dict[str, float], retry: bool) -> bool:
         return not retry and facts["limits"] == limits
     seconds = facts.get("fit_seconds", 0) + facts.get("label_seconds", 0)
     return seconds <= limits["seconds"] and facts.get("peak_mb", 0) <= limits["memory_mb"]
-
-
-def read_runs(results: Path) -> "pd.DataFrame":
-    """The runs.csv in the folder `results`."""
-    from streambasis_bench.tables.writers import read_csv  # Jobs that fit do without pandas.
-
-    return read_csv(results / "runs.csv", TEXT_COLUMNS)
 
 
 def read_arrays(results: Path, run: Any) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from streambasis_baselines import Task
 from streambasis_bench.datasets.samples import GENERATORS, generated_shape
-from streambasis_bench.running.fingerprint import digest
+from streambasis_bench.fingerprint import digest
 from streambasis_bench.running.trial import Protocol
 
 

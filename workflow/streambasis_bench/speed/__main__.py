@@ -11,11 +11,12 @@ import pandas as pd
 from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import draw
 from streambasis_bench.datasets.sources import request_for, source_of
+from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.settings import load_settings
 from streambasis_bench.speed import batch, online, scale
 from streambasis_bench.speed.measure import Data, Row
-from streambasis_bench.tables.writers import write_csv, write_markdown
+from streambasis_bench.tables.writers import write_markdown
 
 RESULTS = Path("results/speed")
 BENCHMARKS = {each.__name__: each for part in (online, batch, scale) for each in part.BENCHMARKS}

@@ -14,10 +14,10 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from streambasis import OLRSC
-from streambasis._spectral import spectral_labels
-from streambasis._threads import blocks, threaded_map
+from streambasis.core.spectral import spectral_labels
+from streambasis.core.threads import blocks, threaded_map
 from streambasis_baselines import LRR, PCP, SSC
-from streambasis_baselines._batch import used_features
+from streambasis_baselines.common.batch import used_features
 from streambasis_baselines.cvxmf import multiplicative_updates
 from streambasis_bench.speed import plain_batch
 from streambasis_bench.speed.measure import Data, Row, side_by_side

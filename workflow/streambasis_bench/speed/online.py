@@ -10,8 +10,8 @@ from sklearn.decomposition import IncrementalPCA, MiniBatchDictionaryLearning
 
 from streambasis import OLRSC, OnlineConvexMF
 from streambasis_baselines import ORPCA
-from streambasis_bench.running.records import read_runs
-from streambasis_bench.scores import score_labels
+from streambasis_bench.results.metrics import score_labels
+from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.speed import plain_online
 from streambasis_bench.speed.measure import Data, Row, Score, side_by_side
 from streambasis_bench.speed.profiles import per_sample_profile, thread_profile

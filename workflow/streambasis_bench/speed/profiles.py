@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from streambasis._subspace_kernels import _aligned, _factor, sweep
+from streambasis.subspace.kernels import _aligned, _factor, sweep
 from streambasis_bench.speed.measure import side_by_side
 
 CALLS = 500

@@ -16,8 +16,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from streambasis import OLRSC, OnlineConvexMF
+from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.running.isolation import peak_mb
-from streambasis_bench.scores import score_labels
 from streambasis_bench.speed.measure import Data, Row
 
 KINDS = (OLRSC, OnlineConvexMF)

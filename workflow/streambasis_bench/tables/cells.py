@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis_bench.tables.writers import read_csv, write_csv, write_latex, write_markdown
+from streambasis_bench.results.csv_files import read_csv, write_csv
+from streambasis_bench.tables.writers import write_latex, write_markdown
 
 TITLES = {
     "accuracy": "Accuracy (%)",

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis_bench.running.records import read_runs
+from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.tables.cells import summarise, write_table
 
 PUBLISHED = Path(__file__).parents[1] / "published"

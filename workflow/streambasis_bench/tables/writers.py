@@ -1,16 +1,13 @@
-"""CSV, Markdown and LaTeX, in which every text stays text."""
+"""Markdown and LaTeX, in which every text stays text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from streambasis_bench.atomic import replacing, write_text
+from streambasis.core.atomic import write_text
 
-# What a spreadsheet would evaluate: a leading = + - or @, unless the whole is a plain number.
-FORMULA = r"(?![+-]?[\d.]+(?:[eE][+-]?\d+)?\Z)(?=\s*[=+\-@]|[\t\r])"
 LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
@@ -24,29 +21,6 @@ MATHEMATICS = {
     **{"α": r"\alpha", "λ": r"\lambda", "ρ": r"\rho", "σ": r"\sigma", "Δ": r"\Delta"},
     **{"Σ": r"\Sigma", "‖": r"\|", "−": "-", "×": r"\times", "·": r"\cdot", "ᵀ": "^T"},
 }
-
-
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """A text that a spreadsheet would take for a formula gets a leading apostrophe."""
-
-    def defuse(value: Any) -> Any:
-        return "'" + value if isinstance(value, str) and re.match(FORMULA, value) else value
-
-    safe = frame.rename(columns=defuse)
-    for index, dtype in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            safe.isetitem(index, safe.iloc[:, index].map(defuse))
-    with replacing(path) as partial:
-        safe.to_csv(partial, index=False, lineterminator="\n")
-
-
-def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
-    """Read what `write_csv` wrote. An empty text is "", and an empty number NaN."""
-    quoted = re.compile("^'" + FORMULA)
-    converters = dict.fromkeys(text_columns, lambda text: quoted.sub("", text))
-    return pd.read_csv(path, converters=converters, keep_default_na=False, na_values=[""]).fillna(
-        dict.fromkeys(converters, "")
-    )
 
 
 def write_markdown(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:

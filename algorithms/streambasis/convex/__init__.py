@@ -1,0 +1,1 @@
+"""Online convex matrix factorization, and the parts of it that online MF shares."""

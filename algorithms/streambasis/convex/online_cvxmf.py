@@ -1,0 +1,142 @@
+"""Peng, Milenkovic, Agarwal. Online Convex Matrix Factorization with Representative Regions.
+
+NeurIPS 2019.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from streambasis.convex.estimator import OnlineFactorizer
+from streambasis.convex.kernels import learn_hulls
+from streambasis.core.checks import check_choice
+
+
+class OnlineConvexMF(OnlineFactorizer):
+    """Online convex matrix factorization: atoms that are weighted means of real samples.
+
+    Each step codes one sample by the lasso, min ½‖x − Dα‖² + λ‖α‖₁, offers it to one atom's set
+    in place of a member, and then solves exactly for the weights of all the sets.
+
+    Parameters
+    ----------
+    n_clusters : int
+        The number of atoms and of clusters, k.
+    n_representatives : int
+        The mean size of a set, r. k-means splits the first k·r samples, which fixes the sizes.
+    alpha : float, optional
+        λ. By default 2.5e-6 times the mean squared length of the first samples, which is the
+        paper's 0.1 for rows of length 200.
+    max_iter : int, optional
+        The steps of `fit`, on samples drawn with replacement; by default 20·√n_samples, and at
+        least 1200. `partial_fit` makes a step for each row after the first k·r.
+    regions : {"restricted", "unrestricted"}
+        Whether a sample is offered to the set of its largest code (Rr) or to a random one (Ru).
+    cluster_on : {"reconstruction", "codes", None}
+        What k-means clusters: the rows' projections on the atoms' span, their least-squares
+        codes (the paper's way), or nothing.
+    reservoir_size : int
+        The most rows that the model keeps, to label by after `partial_fit`.
+    callback : callable, optional
+        Called with the estimator after every step.
+    random_state : int or RandomState, optional
+        Fixes the start, the draws and the labelling.
+
+    Attributes
+    ----------
+    components_ : array of shape (n_clusters, n_features)
+        The atoms, ``weights_ @ representatives_``. Atom i need not belong to cluster i.
+    weights_ : array of shape (n_clusters, N)
+        Each row is a point of the simplex over its own set.
+    representatives_ : array of shape (N, n_features)
+        The real samples behind the atoms.
+    representative_sets_ : array of shape (N,)
+        The atom that each belongs to.
+    representative_indices_ : array of shape (N,)
+        Their rows in the input; in a stream, counted from its start.
+    labels_ : array of shape (n_samples,)
+        Each row's cluster, after `fit`.
+    alpha_ : float
+        The λ in use.
+    n_iter_, n_samples_seen_ : int
+        The steps made, and the rows given.
+    label_seconds_ : float
+        The part of `fit`'s time that went into labelling.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sklearn.datasets import load_iris
+    >>> from streambasis import OnlineConvexMF
+    >>> X = load_iris().data
+    >>> model = OnlineConvexMF(3, random_state=0).fit(X)
+    >>> np.allclose(model.components_, model.weights_ @ X[model.representative_indices_])
+    True
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        n_representatives: int = 15,
+        alpha: float | None = None,
+        max_iter: int | None = None,
+        regions: str = "restricted",
+        cluster_on: str | None = "reconstruction",
+        reservoir_size: int = 4096,
+        callback: Callable[[Any], Any] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_representatives = n_representatives
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.regions = regions
+        self.cluster_on = cluster_on
+        self.reservoir_size = reservoir_size
+        self.callback = callback
+        self.random_state = random_state
+
+    # The private arrays end in a spare place for the sample at hand.
+    @property
+    def representatives_(self) -> np.ndarray:
+        return self._in_input_type(self._rows[:-1])
+
+    @property
+    def representative_sets_(self) -> np.ndarray:
+        return self._sets[:-1].copy()
+
+    @property
+    def representative_indices_(self) -> np.ndarray:
+        return self._origins[:-1].copy()
+
+    @property
+    def weights_(self) -> np.ndarray:
+        own = self._sets[:-1] == np.arange(len(self._D))[:, None]
+        return self._in_input_type(own * self._weights[:-1])
+
+    def _check_settings(self) -> None:
+        super()._check_settings()
+        check_choice(self, "regions", ("restricted", "unrestricted"))
+
+    def _start(self, rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
+        sets = super()._start(rows, indices)
+        order = np.argsort(sets, kind="stable")
+        self._rows = np.vstack([rows[order], np.zeros(rows.shape[1])])
+        self._gram, self._linear = self._rows @ self._rows.T, np.zeros(len(self._rows))
+        self._weights = np.append(1 / np.bincount(sets)[sets[order]], 0)
+        self._sets, self._origins = np.append(sets[order], 0), np.append(indices[order], 0)
+        return sets
+
+    def _steps(self, block: np.ndarray, indices: np.ndarray) -> int:
+        choices = np.full(len(block), -1)
+        if self.regions == "unrestricted":
+            choices[:] = self._random.randint(len(self._D), size=len(block))
+        sums = self._D, self._A, self._B
+        hulls = self._rows, self._gram, self._linear, self._weights, self._sets, self._origins
+        self._constant, n_unsolved = learn_hulls(
+            block, indices.astype(np.int64), choices, self.alpha_, sums, hulls, self._constant
+        )
+        self._last_set = int(choices[-1])
+        return n_unsolved

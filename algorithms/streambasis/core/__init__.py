@@ -1,0 +1,1 @@
+"""What the methods share: input checks, streams, labelling, the spectral step and storage."""

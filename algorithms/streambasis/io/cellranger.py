@@ -1,0 +1,77 @@
+"""Cell Ranger's folders and .h5 files, before and since version 3. Both store genes by cells."""
+
+import csv
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from streambasis.io.arrays import read_mtx
+from streambasis.io.blocks import as_floats
+from streambasis.io.data import Data, InputError, Options, check_shape, choose_matrix, listing
+from streambasis.io.hdf5 import check_size
+from streambasis.io.text import read_lines
+
+
+def read_folder(path: Path, options: Options) -> Data:
+    # Old versions add a folder for each genome; archives such as GEO put a prefix on the names.
+    found = {
+        str(file.relative_to(path)).split("matrix.mtx")[0].rstrip("/_.") or ".": file
+        for depth in ("", "*/", "*/*/")
+        for ending in (".gz", "")
+        for file in sorted(path.glob(f"{depth}*matrix.mtx{ending}"))
+        if not file.name.startswith(".")
+    }
+    if not found:
+        raise InputError("it is a folder without Cell Ranger's matrix.mtx or matrix.mtx.gz")
+    matrix = found[choose_matrix(list(found), options)]
+    counts = read_mtx(matrix, replace(options, transpose=True)).X
+    barcodes = _beside(matrix, ["barcodes"], options)
+    genes = _beside(matrix, ["features", "genes"], options)
+    symbols = [gene[:2][-1] for gene in genes]
+    kinds = [gene[2] if len(gene) > 2 else "Gene Expression" for gene in genes]
+    return _cells(counts, [barcode[0] for barcode in barcodes], symbols, kinds)
+
+
+def _beside(matrix: Path, stems: list[str], options: Options) -> list[list[str]]:
+    prefix = matrix.name.split("matrix.mtx")[0]
+    names = [f"{prefix}{stem}.tsv{ending}" for stem in stems for ending in ("", ".gz")]
+    for file in map(matrix.with_name, names):
+        if file.exists():
+            lines = (line for line in read_lines(file, options.encoding) if line.strip())
+            return list(csv.reader(lines, delimiter="\t"))
+    raise InputError(f"beside {matrix.name} there must be one of {listing(names)}")
+
+
+def read_h5(path: Path, options: Options) -> Data:
+    with h5py.File(path) as file:
+        groups = [n for n in file if isinstance(file[n], h5py.Group) and "barcodes" in file[n]]
+        if not groups:
+            raise InputError("it is not from Cell Ranger; for AnnData pass --format h5ad")
+        group = file[choose_matrix(groups, options)]
+        check_size(group)
+        shape = tuple(group["shape"][:])
+        check_shape(shape, transpose=True)
+        parts = group["data"][:], group["indices"][:], group["indptr"][:]
+        if "features" in group:
+            symbols = group["features/name"].asstr("utf-8")[:]
+            kinds = group["features/feature_type"].asstr()[:]
+        else:
+            symbols = group["gene_names"].asstr("utf-8")[:]
+            kinds = ["Gene Expression"] * len(symbols)
+        counts = sparse.csc_array(parts, shape=shape)
+        return _cells(counts, group["barcodes"].asstr()[:], symbols, kinds)
+
+
+def _cells(counts: Any, barcodes: Any, symbols: Any, kinds: Any) -> Data:
+    data = Data(as_floats(counts.T), pd.Index(barcodes, name="barcode"), symbols, named=True)
+    is_gene = np.asarray(kinds) == "Gene Expression"
+    if is_gene.any() and not is_gene.all():
+        others = listing(np.unique(np.asarray(kinds)[~is_gene]))
+        data.notes.append(f"Left out: {(~is_gene).sum():,} features of type {others}.")
+        data.X, data.columns = data.X[:, is_gene], data.columns[is_gene]
+    return data

@@ -1,0 +1,47 @@
+"""LIBSVM text: a class, then index:value pairs."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+from sklearn.datasets import load_svmlight_file
+
+from streambasis.io.data import MAX_COLUMNS, Data, InputError, Options, check_shape
+from streambasis.io.text import read_lines
+
+
+def read_libsvm(path: Path, options: Options) -> Data:
+    # Some published files write "63: .50".
+    lines = [re.sub(r":[ \t]+", ":", line).encode() for line in read_lines(path, options.encoding)]
+    X, classes = _parse(lines, 1)
+    lowest, highest = (int(X.indices.min()), int(X.indices.max())) if X.nnz else (1, 0)
+    first = min(lowest, 1) if options.first_index is None else options.first_index
+    if lowest < first:
+        raise InputError("it has an index 0 where they count from 1; see --first-index")
+    found = highest + 1 - first
+    width = found if options.width is None else options.width
+    check_shape((X.shape[0], max(width, found)), options.transpose)
+    X.resize(X.shape[0], width + first)
+    data = Data(X[:, first:], first_index=first, notes=[f"Indices count from {first}."])
+    if found > width:
+        data.notes.append(f"Left out: columns {width + 1:,} to {found:,}, beyond the width.")
+    if options.labels is None and ((classes % 1).any() or classes.min() == classes.max()):
+        data.notes.append("Left out: each line's first field, which holds no classes.")
+    elif options.labels in (None, "label") and not options.transpose:
+        data.labels = classes
+    return data
+
+
+def _parse(lines: list[bytes], number: int) -> Any:
+    """Parse with the indices as written. scikit-learn names no line, so halve to find it."""
+    try:
+        return load_svmlight_file(io.BytesIO(b"".join(lines)), zero_based=True)
+    except OverflowError:
+        raise InputError(f"an index is beyond the limit of {MAX_COLUMNS:,} columns") from None
+    except ValueError as error:
+        if len(lines) > 1:
+            half = len(lines) // 2
+            _parse(lines[:half], number)
+            _parse(lines[half:], number + half)
+        raise InputError(f"line {number} is not 'class index:value ...': {error}") from None

@@ -1,0 +1,1 @@
+"""OLRSC, and the parts of it that ORPCA shares."""

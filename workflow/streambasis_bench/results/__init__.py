@@ -1,0 +1,1 @@
+"""From records to runs.csv, and what the claims, tables and figures read."""

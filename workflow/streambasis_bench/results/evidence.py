@@ -1,0 +1,40 @@
+"""What one scale's jobs have stored, as claims and figures read it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.records import read_arrays
+
+
+class Evidence:
+    """`runs` holds only the runs that ended well; any experiment may have none."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        runs = read_runs(folder)
+        self.runs = runs[runs["status"] == "ok"]
+
+    def of(self, *experiments: str) -> pd.DataFrame:
+        return self.runs[self.runs["experiment"].isin(experiments)]
+
+    def first_seed(self, experiment: str) -> pd.DataFrame:
+        """The runs of the lowest seed whose arrays are at hand."""
+        runs = self.of(experiment).query("record != ''")
+        return runs[runs["seed"] == runs["seed"].min()]
+
+    def traces(self, experiment: str) -> pd.DataFrame:
+        """A row for each point that a run's callback recorded."""
+        keys, parts = ["method", "label", "corruption", "seed"], ["step", "seconds", "value"]
+        rows = []
+        for run in self.of(experiment).itertuples():
+            arrays = read_arrays(self.folder, run)
+            points = zip(*(arrays.get(f"trace_{part}", ()) for part in parts), strict=True)
+            rows += [(*(getattr(run, key) for key in keys), *point) for point in points]
+        return pd.DataFrame(rows, columns=keys + parts)
+
+    def measured(self, name: str) -> pd.DataFrame:
+        """A file of `claims/`; empty if a filtered run left its job out."""
+        path = self.folder / "claims" / f"{name}.csv"
+        return pd.read_csv(path) if path.exists() else pd.DataFrame()
