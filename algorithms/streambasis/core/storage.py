@@ -7,6 +7,7 @@ import uuid
 import zipfile
 from collections.abc import Mapping
 from importlib import import_module
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from sklearn.base import BaseEstimator
 
 FORMAT = "streambasis-model"
 VERSION = 1
-_PACKAGES = ("streambasis", "streambasis_baselines")
+REGISTRY = "streambasis.estimators"  # entry points: further packages whose estimators are stored
 _MAX_BYTES = 32 * 2**30
 _MAX_JSON_BYTES = 2**28
 
@@ -29,7 +30,7 @@ def save_model(estimator: BaseEstimator, path: str | os.PathLike[str]) -> None:
     Parameters
     ----------
     estimator : estimator
-        Any estimator of `streambasis` or `streambasis_baselines`.
+        Any estimator of the library or of its baselines.
     path : str or path
         The file to write, by convention with the suffix ``.npz``.
     """
@@ -58,9 +59,8 @@ def write(estimator: BaseEstimator, path: Path, extras: Mapping[str, Any]) -> No
     name = f"{kind.__module__.partition('.')[0]}.{kind.__name__}"
     if _estimator_class(name) is not kind:
         raise ValueError(f"Only the estimators of streambasis can be saved, not {kind.__name__}.")
-    state = {
-        key: value for key, value in vars(estimator).items() if key not in ("_memo", "callback")
-    }
+    held = estimator._stored_state() if hasattr(estimator, "_stored_state") else vars(estimator)
+    state = {key: value for key, value in held.items() if key not in ("_memo", "callback")}
     arrays: dict[str, np.ndarray] = {}
     document = {
         "format": FORMAT,
@@ -114,13 +114,14 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[Any, dict[str, Any]]:
         for part in ("state", "extras")
     )
     estimator = kind()  # Settings added since the file was written get their defaults.
-    vars(estimator).update(state)
+    getattr(estimator, "_restore_state", vars(estimator).update)(state)
     return estimator, extras
 
 
 def _estimator_class(name: str) -> type | None:
     package, _, attribute = name.partition(".")
-    if package not in _PACKAGES or attribute not in import_module(package).__all__:
+    registered = {"streambasis", *(entry.module for entry in entry_points(group=REGISTRY))}
+    if package not in registered or attribute not in import_module(package).__all__:
         return None
     found = getattr(import_module(package), attribute)
     return found if isinstance(found, type) and issubclass(found, BaseEstimator) else None
