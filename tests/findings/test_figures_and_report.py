@@ -17,7 +17,8 @@ from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.report import suite
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
-from streambasis_bench.results.runs_file import TEXT_COLUMNS, write_record
+from streambasis_bench.results.runs_file import TEXT_COLUMNS
+from streambasis_bench.running.records import write_record
 from streambasis_bench.tables.cells import summarise, write_table
 
 AWKWARD = r"_my $\bad$ & 5% <script>alert(1)</script>"
