@@ -9,10 +9,26 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import first_entry, map_rows, row_blocks, sample_rows
+from streambasis.io.blocks import as_floats, first_entry, map_rows, row_blocks, sample_rows
 
 COUNT_COMPONENTS = 50
 PCA_ROWS = 20_000
+
+
+def log_normalize(counts: Any) -> Any:
+    """log1p of each row's counts per 10,000. Sparse rows stay sparse, and float32 stays float32."""
+    rows = as_floats(counts)
+    totals = np.ravel(rows.sum(axis=1))
+    factors = 1e4 / np.where(totals > 0, totals, 1)
+    if not sparse.issparse(rows):
+        return np.log1p(rows * factors[:, None])
+    values = np.log1p(rows.data * np.repeat(factors, np.diff(rows.indptr)))
+    return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def principal_components(X: Any, count: int) -> np.ndarray:
+    """The rows, dense or sparse, on their `count` leading principal axes, to full precision."""
+    return PCA(count, svd_solver="arpack", random_state=0).fit_transform(X)
 
 
 @dataclass
@@ -65,11 +81,7 @@ class Preparation:
 
     def as_features(self, rows: Any) -> Any:
         """The rows in the units in which atoms are reported."""
-        if not self.counts:
-            return rows
-        totals = np.ravel(rows.sum(axis=1))
-        rows = sparse.diags_array(1e4 / np.maximum(totals, 1), dtype=rows.dtype) @ rows
-        return rows.log1p() if sparse.issparse(rows) else np.log1p(rows)
+        return log_normalize(rows) if self.counts else rows
 
     def restore(self, atoms: np.ndarray, are_points: bool) -> np.ndarray:
         """Map atoms back to the input's features. A direction, unlike a point, has no centre."""

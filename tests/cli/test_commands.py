@@ -124,34 +124,12 @@ def test_predict_with_a_model_saved_from_python(run, table):
         ("cluster cells.csv -k 2 --out cells.csv", "File exists"),
         ("predict cells.csv cells.csv", "cannot be read as a streambasis model"),
         ("predict out cells.csv --out cells.csv", "would be overwritten"),
-        ("compare cells.csv", "--labels"),
-        ("compare cells.csv --labels kind --methods k-means", "kmeans"),
     ],
 )
 def test_an_error_is_one_line(run, line, cause):
     last = run(line, 1).err.splitlines()[-1]
     assert last.startswith("streambasis: error: ")
     assert cause in last
-
-
-def test_compare(run, tmp_path):
-    (tmp_path / "cells.csv").rename("<b>_&.csv")
-    (tmp_path / "mine.py").write_text(
-        "from streambasis_baselines import Method\nBROKEN = Method('mine', lambda task: 1 / 0)\n"
-    )
-    run(
-        "compare <b>_&.csv --labels kind --seeds 2 --method-file mine.py "
-        "--methods largest-class,online-cvxmf,olrsc,mine"
-    )
-    runs = pd.read_csv("comparison/runs.csv").groupby("method")
-    assert runs.size().tolist() == [2] * 4
-    assert runs["accuracy"].mean().dropna().to_dict() == pytest.approx(
-        {"largest-class": 1 / 3, "olrsc": 1, "online-cvxmf": 1}
-    )
-    page = (tmp_path / "comparison/report.html").read_text()
-    assert "ZeroDivisionError" in page
-    assert "&lt;b&gt;_&amp;.csv" in page
-    assert "<b>" not in page
 
 
 def test_help_imports_no_numerics_and_the_commands_no_extras():

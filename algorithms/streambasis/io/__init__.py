@@ -29,6 +29,7 @@ READERS = {
     "h5ad": ("h5ad", "read_h5ad"),
 }
 SYNONYMS = {"tsv": "csv", "svm": "libsvm", "svmlight": "libsvm", "mm": "mtx", "hdf5": "h5"}
+SYNONYMS |= {"tar": "cellranger", "tgz": "cellranger"}
 
 
 def read(path: Path, options: Options) -> Data:
@@ -39,6 +40,7 @@ def read(path: Path, options: Options) -> Data:
         kind = options.format or _format(path, options)
         module, function = READERS[kind]
         data = getattr(import_module(f".{module}", __name__), function)(path, options)
+        data.files = data.files or [path]
         _orient(data, options)
         _set_aside(data, options, dropped=kind == "csv" and not options.transpose)
         if bad := first_entry(data.X, lambda values: ~np.isfinite(values)):
@@ -62,9 +64,7 @@ def _format(path: Path, options: Options) -> str:
     unpacked = path.with_suffix("") if path.suffix.lower() in OPENERS else path
     suffix = unpacked.suffix.lower().lstrip(".")
     kind = SYNONYMS.get(suffix, suffix)
-    if suffix in ("zip", "tar", "tgz") or (
-        kind in ("npy", "npz", "mat", "h5", "h5ad") and unpacked != path
-    ):
+    if suffix == "zip" or (kind in ("npy", "npz", "mat", "h5", "h5ad") and unpacked != path):
         raise InputError("unpack it first")
     if suffix in ("xlsx", "xls", "ods", "parquet", "rds", "json"):
         raise InputError(f".{suffix} files are not read; save the table as CSV")
@@ -108,6 +108,7 @@ def _set_aside(data: Data, options: Options, dropped: bool) -> None:
         if positions([options.labels], data.columns) == [None] and Path(options.labels).is_file():
             lines = read_lines(Path(options.labels), options.encoding)
             data.labels = np.array([line for line in lines if line.strip()], dtype=object)
+            data.files.append(Path(options.labels))
         else:
             try:
                 place = position(options.labels, data.columns, "--labels")

@@ -1,6 +1,8 @@
 """Cell Ranger's folders and .h5 files, before and since version 3. Both store genes by cells."""
 
 import csv
+import tarfile
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,39 +14,72 @@ from scipy import sparse
 
 from streambasis.io.arrays import read_mtx
 from streambasis.io.blocks import as_floats
-from streambasis.io.data import Data, InputError, Options, check_shape, choose_matrix, listing
+from streambasis.io.data import (
+    Data,
+    InputError,
+    Options,
+    check_bytes,
+    check_shape,
+    choose_matrix,
+    listing,
+)
 from streambasis.io.hdf5 import check_size
 from streambasis.io.text import read_lines
 
 
 def read_folder(path: Path, options: Options) -> Data:
+    if not path.is_dir():
+        return _read_archive(path, options)
     # Old versions add a folder for each genome; archives such as GEO put a prefix on the names.
     found = {
         str(file.relative_to(path)).split("matrix.mtx")[0].rstrip("/_.") or ".": file
-        for depth in ("", "*/", "*/*/")
+        for depth in ("", "*/", "*/*/", "*/*/*/")
         for ending in (".gz", "")
         for file in sorted(path.glob(f"{depth}*matrix.mtx{ending}"))
         if not file.name.startswith(".")
     }
     if not found:
-        raise InputError("it is a folder without Cell Ranger's matrix.mtx or matrix.mtx.gz")
+        raise InputError("it holds no matrix.mtx or matrix.mtx.gz from Cell Ranger")
     matrix = found[choose_matrix(list(found), options)]
+    files = [matrix, _beside(matrix, ["barcodes"]), _beside(matrix, ["features", "genes"], True)]
     counts = read_mtx(matrix, replace(options, transpose=True)).X
-    barcodes = _beside(matrix, ["barcodes"], options)
-    genes = _beside(matrix, ["features", "genes"], options)
+    barcodes, genes = (_fields(file, options) for file in files[1:])
     symbols = [gene[:2][-1] for gene in genes]
     kinds = [gene[2] if len(gene) > 2 else "Gene Expression" for gene in genes]
-    return _cells(counts, [barcode[0] for barcode in barcodes], symbols, kinds)
+    data = _cells(counts, [barcode[0] for barcode in barcodes], symbols, kinds)
+    if not files[2].name.startswith(matrix.name.split("matrix.mtx")[0]):
+        data.notes.append(f"Genes from {files[2].name}, the only such file.")
+    data.files = files
+    return data
 
 
-def _beside(matrix: Path, stems: list[str], options: Options) -> list[list[str]]:
+def _read_archive(path: Path, options: Options) -> Data:
+    """A folder as 10x and GEO publish it, in a tar file."""
+    with tarfile.open(path) as archive, tempfile.TemporaryDirectory() as folder:
+        size = 0
+        for member in archive:
+            size += member.size
+            check_bytes(size)
+            if member.isfile() and member.name.removesuffix(".gz").endswith((".mtx", ".tsv")):
+                archive.extract(member, folder, filter="data")
+        return replace(read_folder(Path(folder), options), files=[path])
+
+
+def _beside(matrix: Path, stems: list[str], may_be_shared: bool = False) -> Path:
     prefix = matrix.name.split("matrix.mtx")[0]
-    names = [f"{prefix}{stem}.tsv{ending}" for stem in stems for ending in ("", ".gz")]
-    for file in map(matrix.with_name, names):
-        if file.exists():
-            lines = (line for line in read_lines(file, options.encoding) if line.strip())
-            return list(csv.reader(lines, delimiter="\t"))
+    endings = [f"{stem}.tsv{ending}" for stem in stems for ending in ("", ".gz")]
+    names = [prefix + ending for ending in endings]
+    own = [file for file in map(matrix.with_name, names) if file.exists()]
+    shared = [file for ending in endings for file in matrix.parent.glob(f"*{ending}")]
+    shared = [file for file in shared if not file.name.startswith(".")]
+    if own or (may_be_shared and len(shared) == 1):
+        return (own or shared)[0]
     raise InputError(f"beside {matrix.name} there must be one of {listing(names)}")
+
+
+def _fields(file: Path, options: Options) -> list[list[str]]:
+    lines = (line for line in read_lines(file, options.encoding) if line.strip())
+    return list(csv.reader(lines, delimiter="\t"))
 
 
 def read_h5(path: Path, options: Options) -> Data:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ class Data:
     first_index: int | None = None  # Of a LIBSVM file.
     matrix: str | None = None  # Which of the file's matrices X is.
     notes: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)  # Every file that was read.
 
     def __post_init__(self) -> None:
         n_rows, n_columns = self.X.shape

@@ -8,6 +8,8 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
+from streambasis.core.atomic import write_text
+
 
 @dataclass(frozen=True)
 class Table:
@@ -48,6 +50,4 @@ def write_report(
     page = templates.get_template("page.html").render(
         title=title, summary=summary, tables=tables, pictures=pictures, facts=facts
     )
-    partial = path.with_name(path.name + ".partial")
-    partial.write_text(page, encoding="utf-8")
-    partial.replace(path)
+    write_text(path, page)
