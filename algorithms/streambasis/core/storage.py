@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import uuid
 import zipfile
 from collections.abc import Mapping
 from importlib import import_module
@@ -14,6 +13,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
+
+from streambasis.core.atomic import replacing
 
 FORMAT = "streambasis-model"
 VERSION = 1
@@ -69,19 +70,14 @@ def write(estimator: BaseEstimator, path: Path, extras: Mapping[str, Any]) -> No
         "state": {key: _encode(value, f"state/{key}", arrays) for key, value in state.items()},
         "extras": {key: _encode(value, f"extras/{key}", arrays) for key, value in extras.items()},
     }
-    partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-    try:
-        with partial.open("xb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr("model.json", json.dumps(document, indent=1, allow_nan=False))
-                for key, array in arrays.items():
-                    with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
-                        np.lib.format.write_array(member, array, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with (
+        replacing(path) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("model.json", json.dumps(document, indent=1, allow_nan=False))
+        for key, array in arrays.items():
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def read(path: Path) -> tuple[Any, dict[str, Any]]:
