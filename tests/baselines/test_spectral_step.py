@@ -14,7 +14,9 @@ from streambasis.core.lloyd import best_of_restarts
 from streambasis.core.spectral import spectral_labels, top_eigenvectors
 from streambasis_bench.speed import plain_batch
 
-FORMS = pytest.mark.parametrize("form", [sparse.csr_array, lambda X: (X, np.eye(len(X)))])
+FORMS = pytest.mark.parametrize(
+    "form", [np.asarray, sparse.csr_array, lambda X: (X, np.eye(len(X)))]
+)
 
 
 def clean_blocks(sizes):
@@ -33,10 +35,29 @@ def test_tiles_give_the_authors_affinity(authors, monkeypatch, stored_bytes):
     np.testing.assert_allclose(W.diagonal(), authors["olrsc_affinity"].diagonal(), atol=1e-6)
 
 
-def test_sparse_affinity_follows_the_formula(authors):
-    C = authors["ssc_representation"]
-    W = affinity_module.sparse_affinity(sparse.csr_array(C))
-    np.testing.assert_allclose(W.toarray(), plain_batch.affinity(C), atol=1e-12)
+@FORMS
+def test_the_affinity_and_its_parts_follow_the_formula(authors, form):
+    C, among = authors["ssc_representation"], np.flatnonzero(authors["y"] == 1)
+    W = plain_batch.affinity(C)
+    for rows, expected in (None, W), (among, W[np.ix_(among, among)]):
+        found = sparse.csr_array(affinity_module.affinity_matrix(form(C), rows))
+        np.testing.assert_allclose(found.toarray(), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("representation", "k", "message"),
+    [
+        (np.ones((4, 3)), 2, r"n×n, but its shape is \(4, 3\)"),
+        ((np.ones((4, 2)), np.ones((4, 2))), 2, "n×r and r×n"),
+        (sparse.csr_array(np.diag([1, np.nan])), 2, "representation contains NaN"),
+        ((np.full((4, 2), np.inf), np.ones((2, 4))), 2, "representation contains inf"),
+        (np.eye(3), 4, "n_samples=3 is fewer than n_clusters=4"),
+        (np.eye(3), 0, "n_clusters"),
+    ],
+)
+def test_a_bad_representation_is_named(representation, k, message):
+    with pytest.raises(ValueError, match=message):
+        spectral_labels(representation, k)
 
 
 def test_a_float32_representation_with_unsorted_indices_is_left_alone():

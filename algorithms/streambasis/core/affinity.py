@@ -1,13 +1,58 @@
 """The affinity W = A + Aᵀ of a representation, where A is |X| with column maxima of 1."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils import check_array
 
 from streambasis.core.threads import Map, blocks
 
 TILE = 384  # a tile stays in the second-level cache between its two products
 STORED_BYTES = 1_600_000_000
+
+
+def check_representation(representation: Any) -> Any:
+    """A finite n×n array or sparse matrix, or a tuple (U, Vt) whose product is one."""
+    options = {"dtype": [np.float64, np.float32], "input_name": "representation"}
+    is_pair = isinstance(representation, tuple | list) and len(representation) == 2
+    if is_pair and np.ndim(representation[0]) == 2:
+        U, Vt = (
+            check_array(
+                factor.toarray() if sparse.issparse(factor) else factor,
+                ensure_min_samples=0,  # the rank may be 0
+                ensure_min_features=0,
+                **options,
+            )
+            for factor in representation
+        )
+        if U.shape != Vt.shape[::-1]:
+            raise ValueError(
+                f"The factors of a representation must be n×r and r×n, not {U.shape} and "
+                f"{Vt.shape}."
+            )
+        return U, Vt
+    matrix = check_array(representation, accept_sparse=["csc", "csr"], **options)
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"A representation must be n×n, but its shape is {matrix.shape}.")
+    return matrix
+
+
+def affinity_matrix(representation: Any, among: np.ndarray | None = None) -> Any:
+    """W, or its rows and columns at the indices `among`. It is sparse if the representation is."""
+    X = check_representation(representation)
+    if sparse.issparse(X):
+        return sparse_affinity(X) if among is None else sparse_affinity(X)[among][:, among]
+    n = len(X[0])
+    among = np.arange(n) if among is None else np.arange(n)[among]
+    half = np.empty((len(among), len(among)))
+    for part in blocks(len(among), TILE):
+        chosen = among[part]
+        columns = np.abs(X[0] @ X[1][:, chosen] if isinstance(X, tuple) else X[:, chosen])
+        maxima = columns.max(axis=0)
+        half[:, part] = columns[among] / np.where(maxima, maxima, 1)
+    return half + half.T
 
 
 def sparse_affinity(representation: sparse.sparray) -> sparse.csr_array:

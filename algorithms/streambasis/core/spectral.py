@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, check_scalar
 
-from streambasis.core.affinity import TiledAffinity, sparse_affinity
+from streambasis.core.affinity import TiledAffinity, affinity_matrix, check_representation
 from streambasis.core.lloyd import best_of_restarts
 from streambasis.core.threads import threaded_map
 
@@ -20,25 +21,60 @@ MAX_ANGLE = 1e-2
 ROUNDING = 2e-6  # of a float32 product with a matrix of norm 1
 
 
-def spectral_labels(representation: Any, n_clusters: int, random_state: Any) -> np.ndarray:
-    """Cluster by a sparse n×n representation, or by a pair (U, Vt) whose product it is.
+def spectral_labels(representation: Any, n_clusters: int, random_state: Any = None) -> np.ndarray:
+    """Cluster samples by the coefficients with which they express each other.
 
-    Points that are linked to no other take no part, and join the largest cluster.
+    The affinity is A + Aᵀ, where A is the coefficients' absolute value with each column divided
+    by its maximum. k-means clusters the unit rows of the top eigenvectors of the normalized
+    affinity. Samples that are linked to no other take no part, and join the largest cluster.
+
+    Parameters
+    ----------
+    representation : array or sparse matrix of shape (n_samples, n_samples), or pair of arrays
+        Column j holds the coefficients that express sample j. A pair (U, Vt), of shapes
+        (n_samples, rank) and (rank, n_samples), stands for its product, which is never formed.
+    n_clusters : int
+        The number of clusters.
+    random_state : int or RandomState, optional
+        Fixes the starts of the eigensolver and of k-means.
+
+    Returns
+    -------
+    array of shape (n_samples,)
+        Each sample's cluster, from 0.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from streambasis import spectral_labels
+    >>> blocks = np.kron(np.eye(2), np.ones((3, 3))) + 0.01
+    >>> np.bincount(spectral_labels(blocks, 2, random_state=0))
+    array([3, 3])
     """
+    representation = check_representation(representation)
+    n = len(representation[0]) if isinstance(representation, tuple) else representation.shape[0]
+    n_clusters = int(check_scalar(n_clusters, "n_clusters", Integral, min_val=1))
+    if n < n_clusters:
+        raise ValueError(f"n_samples={n} is fewer than n_clusters={n_clusters}.")
     random = check_random_state(random_state)
-    if sparse.issparse(representation):
-        affinity = sparse_affinity(representation)
+    if isinstance(representation, np.ndarray) and np.count_nonzero(representation) <= n * n / 4:
+        representation = sparse.csc_array(representation)
+
+    if isinstance(representation, tuple):
+        U, Vt = representation
+        with threaded_map() as run:
+            linked, embedding = _embed(TiledAffinity(U, Vt, run), n, n_clusters, random)
+    elif isinstance(representation, np.ndarray):
+        linked, embedding = _embed(affinity_matrix(representation), n, n_clusters, random)
+    else:
+        affinity = affinity_matrix(representation)
         _, component = connected_components(affinity, directed=False)
         sizes = np.bincount(component)
         if np.count_nonzero(sizes > 1) >= n_clusters:
             # The top eigenvalue is tied, and any choice among components is a right answer.
             rank = np.argsort(np.argsort(-sizes, kind="stable"))
             return np.where(rank < n_clusters, rank, 0)[component]
-        linked, embedding = _embed(affinity, len(component), n_clusters, random)
-    else:
-        U, Vt = representation
-        with threaded_map() as run:
-            linked, embedding = _embed(TiledAffinity(U, Vt, run), len(U), n_clusters, random)
+        linked, embedding = _embed(affinity, n, n_clusters, random)
 
     labels = np.zeros(len(linked), np.int64)
     if embedding is None:
