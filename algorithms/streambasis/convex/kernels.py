@@ -4,9 +4,10 @@ Samples and atoms are rows: D and B are k×m, and R holds the representatives, a
 """
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+from streambasis.core import compiling
+
+kernel = compiling.kernel(fastmath=compiling.FAST_SUMS)
 # Both are relative to the size of the terms, and a little above their rounding error.
 _RIDGE, _TOL = 1e-13, 1e-12
 

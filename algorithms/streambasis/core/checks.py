@@ -1,6 +1,7 @@
 """Checks on data and settings, and the reading of rows in bounded pieces."""
 
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from inspect import signature
 from numbers import Integral, Real
@@ -15,8 +16,20 @@ MAX_FEATURES = 5_000_000
 _CHUNK_ENTRIES = 2**20
 
 
+def matrix_of(X: Any) -> Any:
+    """An AnnData's ``.X``, and anything else as it is."""
+    if "anndata" not in sys.modules or not isinstance(X, sys.modules["anndata"].AnnData):
+        return X
+    if X.isbacked:
+        raise ValueError("This AnnData is backed by a file. Pass adata.to_memory(), or a matrix.")
+    if X.X is None:
+        raise ValueError("This AnnData has no .X. Pass one of its layers, or a matrix of its obsm.")
+    return X.X
+
+
 def check_rows(estimator: Any, X: Any, reset: bool = True) -> Any:
     """Return X as a finite float array or CSR matrix. A memory map stays as it is, on disk."""
+    X = matrix_of(X)
     if sparse.issparse(X) and X.shape[-1] > MAX_FEATURES:
         raise ValueError(f"X has {X.shape[-1]:,} features; the limit is {MAX_FEATURES:,}.")
     X = validate_data(
@@ -75,10 +88,17 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
     return X
 
 
+def _plain(estimator: Any, name: str) -> Any:
+    """A setting. A NumPy number is replaced by Python's equal one, which cannot overflow."""
+    if isinstance(value := getattr(estimator, name), np.number):
+        setattr(estimator, name, value := value.item())
+    return value
+
+
 def _given(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
     """The named settings, less those that are None and may be, as None is their default."""
     for name in names:
-        value = getattr(estimator, name)
+        value = _plain(estimator, name)
         if value is not None or signature(type(estimator)).parameters[name].default is not None:
             yield name, value
 
@@ -101,7 +121,7 @@ def check_choice(estimator: Any, name: str, choices: Sequence[str | None]) -> No
 
 
 def check_n_clusters(estimator: Any, n_samples: int | None = None) -> None:
-    check_scalar(estimator.n_clusters, "n_clusters", Integral, min_val=1)
+    check_scalar(_plain(estimator, "n_clusters"), "n_clusters", Integral, min_val=1)
     if n_samples is not None and n_samples < estimator.n_clusters:
         raise ValueError(f"n_samples={n_samples} is fewer than n_clusters={estimator.n_clusters}.")
 

@@ -1,8 +1,8 @@
 """k-means with many restarts on short rows, where scikit-learn's overhead is most of its time."""
 
 import numpy as np
-from numba import njit
 
+from streambasis.core.compiling import kernel
 from streambasis.core.threads import threaded_map
 
 MAX_ROUNDS = 300
@@ -39,7 +39,7 @@ def _spread_centres(points: np.ndarray, columns: np.ndarray, draws: np.ndarray) 
     return points[chosen]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _squared_distances(columns: np.ndarray, centre: np.ndarray) -> np.ndarray:
     distances = np.zeros(columns.shape[1], np.float32)
     for f in range(len(centre)):
@@ -48,7 +48,7 @@ def _squared_distances(columns: np.ndarray, centre: np.ndarray) -> np.ndarray:
     return distances
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _lloyd(
     points: np.ndarray, columns: np.ndarray, centres: np.ndarray, tol: float
 ) -> tuple[float, np.ndarray]:

@@ -7,9 +7,10 @@ which leaves a ridge and a threshold for the coding, and one weight ρ for the b
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"})
+from streambasis.core import compiling
+
+kernel = compiling.kernel(fastmath=compiling.FAST_SUMS)
 _BLOCK = 12  # atoms to a matrix product: few enough that BLAS need not repack D
 ROWS = 16  # rows to a matrix product, for the same reason
 _SPARSE = 8  # an error with at most one entry in this many is cheaper to visit entry by entry
