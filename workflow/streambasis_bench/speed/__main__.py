@@ -49,7 +49,11 @@ def _cells(row: Row) -> dict[str, str]:
         "Theirs": f"{row.theirs:.4g} {row.unit}",
         "Reached": reached,
         "Wanted": wanted,
-        "Met": "yes" if met else "no",
+        "Met": {True: "yes", False: "no", None: ""}[met],
+        "Our precision": row.precision[0],
+        "Their precision": row.precision[1],
+        "Our quality": row.quality[0],
+        "Their quality": row.quality[1],
         "Note": row.note,
     }
 

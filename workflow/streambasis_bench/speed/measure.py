@@ -4,7 +4,7 @@ import statistics
 import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -18,31 +18,36 @@ Data = Callable[..., tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the benchmark. It is met if theirs / ours reaches the target."""
+    """One line of the benchmark. Its ratio is theirs / ours, which should reach the target."""
 
     what: str
     against: str
     ours: float
     theirs: float
-    target: float
+    target: float | None = None
     unit: str = "s"
     note: str = ""
+    _: KW_ONLY
+    precision: tuple[str, str] = ("", "")  # ours and theirs, such as ("float32", "float64")
+    quality: tuple[str, str] = ("", "")  # what each side reached, such as ("ARI 0.91", "ARI 0.90")
 
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
 
-    def verdict(self) -> tuple[str, str, bool]:
+    def verdict(self) -> tuple[str, str, bool | None]:
         """What was reached, what was wanted, and whether that is met."""
+        if self.target is None:
+            return f"{self.ratio:.2f}×", "", None
         return f"{self.ratio:.2f}×", f"{self.target:.3g}×", self.ratio >= self.target
 
 
 class Score(Row):
     """It is met if ours is at most `target` points below theirs."""
 
-    def verdict(self) -> tuple[str, str, bool]:
-        gain = self.ours - self.theirs
-        return f"{gain:+.1f}", f"-{self.target:g}", gain >= -self.target
+    def verdict(self) -> tuple[str, str, bool | None]:
+        gain, allowed = self.ours - self.theirs, self.target or 0
+        return f"{gain:+.1f}", f"-{allowed:g}", gain >= -allowed
 
 
 @dataclass(frozen=True)
