@@ -17,12 +17,12 @@ def scored(experiment, scores):
     )
 
 
-def timed(online, batch):
+def timed(online, batch, sizes=(1e3, 1e4)):
     return pd.DataFrame(
         {"experiment": "factorization_time", "method": method, "n_samples": n}
         | {"fit_seconds": n**power, "label_seconds": n}
         for method, power in (("online-cvxmf", online), ("cvxmf", batch))
-        for n in (1e3, 1e4)
+        for n in sizes
     )
 
 
@@ -59,6 +59,13 @@ def test_cvxmf_time(online, batch, verdict):
     assert comparisons.cvxmf_time(timed(online, batch), NO_TRACES).verdict == verdict
 
 
+@pytest.mark.parametrize("batch", [0, 1])
+def test_too_small_a_range_of_sizes_gives_no_verdict(batch):
+    found = comparisons.cvxmf_time(timed(0, batch, sizes=(100, 900)), NO_TRACES)
+    assert found.verdict == "inconclusive"
+    assert "from n = 100 to 900" in found.measured
+
+
 def test_time_to_an_error_is_reported():
     points = [
         ("cvxmf", 1, 30),
@@ -68,4 +75,4 @@ def test_time_to_an_error_is_reported():
     ]
     traces = pd.DataFrame(points, columns=["method", "seconds", "value"]).assign(seed=0)
     measured = comparisons.cvxmf_time(timed(0, 1), traces).measured
-    assert "cvxmf never (0 of 1 seeds), online-cvxmf 3 s (1 of 1 seeds)" in measured
+    assert "cvxMF never (0 of 1 seeds), online cvxMF 3 s (1 of 1 seeds)" in measured

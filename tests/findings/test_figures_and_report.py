@@ -106,7 +106,7 @@ def test_a_new_method_is_in_the_legend_with_a_look_of_its_own(results):
 def test_without_finished_runs_everything_is_still_written(tmp_path, kept):
     finish(tmp_path, made_up_runs(tmp_path)[:kept].assign(status="no_data", record=""))
     claims = pd.read_csv(tmp_path / "paper_tables/claims.csv")
-    assert list(claims.columns) == ["id", "claim", "measured", "threshold", "verdict"]
+    assert list(claims.columns) == ["id", "claim", "measured", "threshold", "verdict", "kind"]
     assert list(claims["id"]) == list(CLAIMS)
     assert set(claims["verdict"]) == {"inconclusive"}
     assert "No score of this run" in (tmp_path / "report.html").read_text(encoding="utf-8")

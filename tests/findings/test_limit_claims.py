@@ -7,9 +7,10 @@ import pytest
 from streambasis_bench.claims import traces
 from streambasis_bench.claims.limits import BOUNDED
 from streambasis_bench.claims.table import LIMITS
+from streambasis_bench.claims.verdicts import levels_off, stays_bounded
 
 
-def ideal(steps=10_000):
+def ideal(steps=100_000):
     t = np.array(traces.checkpoints(steps), float)
     return pd.DataFrame(
         {"t": t, "seed": 0, "n_features": 10, "held_out_se": 1e-9}
@@ -37,6 +38,67 @@ WRONG = [
         for name in ("olrsc-surrogate", "cvxmf-surrogate")
     ),
 ]
+
+
+def start_up(trace):
+    """Over in a few hundred steps, and a hundred times what follows, as in the real traces."""
+    return 100 * np.exp(-trace.t / 100)
+
+
+def creeping(trace):
+    """It gains under 3% a decade, for ever."""
+    return 100 - start_up(trace) + np.log(trace.t)
+
+
+LOSSES = ["surrogate", "empirical", "held_out", "expected"]
+NEAR_MISSES = [
+    *(("olrsc-bounded", {name: creeping}) for name in BOUNDED),
+    ("olrsc-bounded", {"D": lambda d: start_up(d) + np.log(d.t)}),
+    ("olrsc-surrogate", dict.fromkeys(LOSSES, creeping)),
+    ("olrsc-surrogate", {"empirical": lambda d: d.surrogate - start_up(d) - d.t**-0.28}),
+    ("olrsc-surrogate", {"held_out": lambda d: d.surrogate + start_up(d) + d.t**-0.28}),
+    ("olrsc-step-rate", {"step": lambda d: start_up(d) + d.t**-0.78}),
+    ("olrsc-stationary", {"gradient": lambda d: start_up(d) + d.t**-0.28}),
+    ("cvxmf-gap-rate", {"gap": lambda d: start_up(d) + d.t**-0.15}),
+    ("cvxmf-gap-rate", {"gap": lambda d: 3000 * d.t**-1.1 + 0.04 * d.t**0.25}),
+    ("cvxmf-drift", {"drift": lambda d: start_up(d) + d.t**-0.78}),
+    ("cvxmf-drift", {"distance": lambda d: start_up(d) + 1.8}),
+    ("cvxmf-surrogate", dict.fromkeys(LOSSES, creeping)),
+    ("cvxmf-surrogate", {"held_out": lambda d: d.surrogate + start_up(d) + d.t**-0.28}),
+]
+
+
+def seeds(trace, factors):
+    measures = trace.columns.drop(["t", "seed", "n_features"])
+    return pd.concat(
+        trace.assign(seed=seed, **trace[measures] * factor) for seed, factor in enumerate(factors)
+    )
+
+
+@pytest.mark.parametrize(("name", "changes"), NEAR_MISSES)
+def test_a_large_start_up_term_hides_no_near_miss(name, changes):
+    assert LIMITS[name](seeds(ideal().assign(**changes), [0.9, 1, 1.1])).verdict == "fails"
+
+
+@pytest.mark.parametrize("name", LIMITS)
+def test_a_large_start_up_term_spoils_no_true_limit(name):
+    trace = ideal()
+    for column in trace.columns.drop(["t", "seed", "n_features", "held_out_se"]):
+        trace[column] += 100 - start_up(trace) if column in BOUNDED else start_up(trace)
+    assert LIMITS[name](seeds(trace, [0.9, 1, 1.1])).verdict == "holds"
+
+
+@pytest.mark.parametrize("rule", [levels_off, stays_bounded])
+@pytest.mark.parametrize(("drift", "verdict"), [(1.1, "holds"), (1.2, "fails")])
+def test_a_change_within_two_standard_errors_counts_as_none(rule, drift, verdict):
+    last = 500 + drift + np.array([-1, 0, 1])  # two standard errors are 1.155
+    curves = pd.DataFrame([[500] * 3] * 3 + [last], index=[10, 100, 1000, 10_000])
+    assert rule("x", curves).verdict == verdict
+
+
+def test_the_gap_is_not_set_against_its_start_up():
+    flat = ideal(10_000).assign(gap=lambda d: start_up(d) + 0.5)
+    assert LIMITS["cvxmf-gap-rate"](flat).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize("name", LIMITS)

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from streambasis_bench.claims.verdicts import SLOPE_MARGIN, Finding, judged, slope, together
+from streambasis_bench.tables.names import dataset_name
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper
+LEAST_RANGE = 10  # largest n over smallest; over less, a slope shows mostly fixed costs
 
 
 def _scores(runs: pd.DataFrame, experiments: list[str], metric: str) -> pd.DataFrame:
@@ -33,7 +35,8 @@ def _exceeds(name: str, leads: pd.DataFrame, limit: float) -> Finding:
     for word, rows in (("below", leads[below]), ("unclear", leads[~above & ~below])):
         if len(rows):
             cases = (
-                f"{data} ({lead:+.1f} ± {noise:.1f})" for data, lead, noise in rows.itertuples()
+                f"{dataset_name(data)} ({lead:+.1f} ± {noise:.1f})"
+                for data, lead, noise in rows.itertuples()
             )
             measured += f", {word} on {', '.join(cases)}"
     verdict = "fails" if below.any() else "holds" if above.all() else "inconclusive"
@@ -70,9 +73,10 @@ def _time_to_error(traces: pd.DataFrame) -> str:
     arrived = convex[convex["value"] <= 1.05 * convex["seed"].map(best)]
     parts = []
     for method, run in convex.groupby("method"):
+        name = {"cvxmf": "cvxMF", "online-cvxmf": "online cvxMF"}[method]
         seconds = arrived[arrived["method"] == method].groupby("seed")["seconds"].min()
         time = f"{seconds.median():.2g} s" if len(seconds) else "never"
-        parts.append(f"{method} {time} ({len(seconds)} of {run['seed'].nunique()} seeds)")
+        parts.append(f"{name} {time} ({len(seconds)} of {run['seed'].nunique()} seeds)")
     return f"; time to within 5% of the better final error: {', '.join(parts)}"
 
 
@@ -84,8 +88,12 @@ def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
         for method in ("online-cvxmf", "cvxmf")
     )
     threshold = f"the slope of log time on log n is ≤ {SLOPE_MARGIN} online, and above it for cvxMF"
-    if min(len(online), len(batch)) < 2:
-        return Finding("fewer than two sizes were timed", threshold, "inconclusive")
+    for name, sizes in (("online cvxMF", online.index), ("cvxMF", batch.index)):
+        if sizes.empty:
+            return Finding(f"{name} was not timed", threshold, "inconclusive")
+        if sizes[-1] < LEAST_RANGE * sizes[0]:
+            measured = f"{name} was timed only from n = {sizes[0]:,.0f} to {sizes[-1]:,.0f}"
+            return Finding(f"{measured}; a slope needs a tenfold range", threshold, "inconclusive")
     flat, labelled, rising = (
         slope(curve)[0] for curve in (online["fit_seconds"], online["total"], batch["fit_seconds"])
     )

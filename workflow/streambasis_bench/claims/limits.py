@@ -1,4 +1,4 @@
-"""The papers' limit theorems, judged on the traces. Every curve is a mean over seeds."""
+"""The papers' limit theorems, judged on the traces' means over seeds."""
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,13 @@ from scipy.integrate import cumulative_trapezoid
 
 from streambasis_bench.claims.verdicts import (
     Finding,
+    by_seed,
     decade,
     falls_at_rate,
     in_the_limit,
     judged,
     levels_off,
+    mean_and_noise,
     mean_over_seeds,
     slope,
     stays_bounded,
@@ -18,6 +20,7 @@ from streambasis_bench.claims.verdicts import (
 )
 
 BOUNDED = ("v", "e", "u", "A/t", "B/t", "M", "D")
+LATE = 1000  # steps; until then Δ_t is still falling from its start, at any later rate
 
 
 def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
@@ -27,7 +30,7 @@ def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
 
 
 def olrsc_bounded(trace: pd.DataFrame) -> Finding:
-    parts = {n: stays_bounded(f"‖{n}‖", mean_over_seeds(trace, n)) for n in BOUNDED}
+    parts = {n: stays_bounded(f"‖{n}‖", by_seed(trace, n)) for n in BOUNDED}
     growing = [name for name, part in parts.items() if part.verdict == "fails"]
     note = f"still growing: {', '.join(growing)}" if growing else ""
     return in_the_limit(trace, *parts.values(), note=note)
@@ -38,7 +41,7 @@ def olrsc_surrogate(trace: pd.DataFrame) -> Finding:
     least = (trace["surrogate"] - trace["empirical"]).min(skipna=False)
     return in_the_limit(
         trace,
-        levels_off("g_t", surrogate),
+        levels_off("g_t", by_seed(trace, "surrogate")),
         judged(f"g_t − f_t is at least {least:.3g}", "g_t ≥ f_t throughout", least >= 0),
         vanishes("g_t − f_t", surrogate - mean_over_seeds(trace, "empirical")),
         _meets_held_out(trace, "g_t"),
@@ -61,13 +64,19 @@ def gap_exponent(trace: pd.DataFrame) -> float:
 
 def cvxmf_gap_rate(trace: pd.DataFrame) -> Finding:
     # No slope is fitted: Δ_t can be 0, and the usual margin of 0.2 exceeds the exponent itself.
-    gap = mean_over_seeds(trace, "gap")
-    scaled = gap * gap.index ** gap_exponent(trace)
-    early, late = scaled.loc[:100].max(skipna=False), decade(scaled).max(skipna=False)
-    measured = f"Δ_t·t^(2/(m+2)) peaks at {early:.3g} up to t = 100, {late:.3g} in the last decade"
-    note = vanishes("over that decade Δ_t", gap).measured
-    finding = judged(measured, "the later peak is no higher", late <= early)
-    return in_the_limit(trace, finding, note=note)
+    gaps = by_seed(trace, "gap")
+    scaled = gaps.mul(gaps.index ** gap_exponent(trace), axis=0)
+    earlier, later = (decade(scaled, back).mean(skipna=False) for back in (1, 0))
+    growth, noise = mean_and_noise(later - earlier)
+    measured = (
+        f"Δ_t·t^(2/(m+2)) averages {earlier.mean(skipna=False):.3g} in the last decade but one, "
+        f"and {later.mean(skipna=False):.3g} in the last ({growth:+.3g} ± {noise:.3g})"
+    )
+    threshold = f"no growth from one decade to the next, both past t = {LATE:,}"
+    note = vanishes("over the last Δ_t", mean_over_seeds(trace, "gap")).measured
+    if growth <= 0 and gaps.index[-1] < 100 * LATE:
+        return Finding(f"{measured}; the earlier one holds the start-up", threshold, "inconclusive")
+    return in_the_limit(trace, judged(measured, threshold, growth <= 0), note=note)
 
 
 def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
@@ -85,12 +94,12 @@ def cvxmf_drift(trace: pd.DataFrame) -> Finding:
     return in_the_limit(
         trace,
         falls_at_rate("D*'s step", mean_over_seeds(trace, "drift"), -1),
-        levels_off("the sum", mean_over_seeds(distance_sums(trace), "distance_sum")),
+        levels_off("the sum", by_seed(distance_sums(trace), "distance_sum")),
     )
 
 
 def cvxmf_surrogate(trace: pd.DataFrame) -> Finding:
-    surrogate = levels_off("ĝ_t", mean_over_seeds(trace, "surrogate"))
+    surrogate = levels_off("ĝ_t", by_seed(trace, "surrogate"))
     # Unlike the held-out loss, this has no sampling error of its own.
     gap = mean_over_seeds(trace, "surrogate") - mean_over_seeds(trace, "expected")
     note = vanishes("its distance from the mean loss of the rows that are drawn from", gap).measured

@@ -16,6 +16,8 @@ CLAIMS = {
     "lrr-optimum": "Our LRR reaches the optimum",
     "pcp-optimum": "Our PCP reaches the optimum",
     "ssc-optimum": "Our SSC reaches the optimum",
+    "ssc-affine-optimum": "Our affine SSC reaches the optimum",
+    "lsr-optimum": "Our LSR's closed form is the optimum",
     "cvxmf-coding": "Our lasso reaches the optimum",
     "cvxmf-step": "Step 3 finds the best of all candidate sets",
     "cvxmf-hull": "Each atom is always a convex combination of the real samples in its set",
@@ -25,8 +27,20 @@ CLAIMS = {
     "cvxmf-accuracy": "Online cvxMF loses at most 6.7 points to cvxMF",
     "cvxmf-time": "Online cvxMF's time does not grow with n, while cvxMF's does",
 }
+# These test our code, and say nothing for or against a paper.
+SOLVER_CHECKS = (
+    *("olrsc-closed-form", "olrsc-coding", "olrsc-basis-step"),
+    *("lrr-optimum", "pcp-optimum", "ssc-optimum", "ssc-affine-optimum", "lsr-optimum"),
+    *("cvxmf-coding", "cvxmf-step", "cvxmf-hull"),
+)
+KINDS = {
+    "method": "Claims of added methods",
+    "paper": "The papers' claims",
+    "solver": "Checks of our own solvers",
+}
 NOTE = (
     "Optima come from cvxpy. A finite run cannot prove or refute a limit theorem: for those, "
     '"holds" means that the runs are consistent with it, and "fails" that they do not show it. '
-    "Values joined by arrows are those of the last three decades of t."
+    "Values joined by arrows are those of the last three decades of t, and ± is two standard "
+    "errors of the last change."
 )

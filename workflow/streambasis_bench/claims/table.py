@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.claims import comparisons, limits
-from streambasis_bench.claims.statements import CLAIMS, NOTE
+from streambasis_bench.claims.statements import CLAIMS, KINDS, NOTE, SOLVER_CHECKS
 from streambasis_bench.claims.verdicts import Finding
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
@@ -22,6 +22,7 @@ LIMITS = {
     "cvxmf-drift": limits.cvxmf_drift,
     "cvxmf-surrogate": limits.cvxmf_surrogate,
 }
+COLUMNS = ["id", "claim", "measured", "threshold", "verdict", "kind"]
 LEFT_OUT = Finding("left out of a filtered run", "", "inconclusive")
 
 
@@ -39,18 +40,33 @@ def judge(evidence: Evidence) -> pd.DataFrame:
         trace = evidence.measured(f"{name.partition('-')[0]}_trace")
         if not trace.empty:
             found[name] = check(trace)
-    return pd.DataFrame(
+    rows = [
         {"id": name, "claim": claim, **asdict(found.get(name, LEFT_OUT))}
+        | {"kind": "solver" if name in SOLVER_CHECKS else "paper"}
         for name, claim in CLAIMS.items()
-    )
+    ]
+    rows += evidence.measured("method_checks").assign(kind="method").to_dict("records")
+    return pd.DataFrame(rows)[COLUMNS].fillna("")
+
+
+def by_kind(claims: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A table for each kind of claim that there is, under a heading that counts its verdicts."""
+    tables = {}
+    for kind, title in KINDS.items():
+        rows = claims[claims["kind"] == kind].drop(columns="kind")
+        if len(rows):
+            tables[f"{title}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold"] = rows
+    return tables
 
 
 def main(results: Path) -> None:
     claims, folder = judge(Evidence(results)), results / "paper_tables"
+    tables = by_kind(claims)
     write_csv(claims, folder / "claims.csv")
-    write_markdown({"Claims": claims}, folder / "claims.md", note=NOTE)
+    write_markdown(tables, folder / "claims.md", note=NOTE)
     # The measurements are too long for a printed page.
-    write_latex({"Claims": claims[["id", "verdict"]]}, folder / "claims.tex")
+    brief = {title: rows[["id", "verdict"]] for title, rows in tables.items()}
+    write_latex(brief, folder / "claims.tex")
 
 
 if __name__ == "__main__":

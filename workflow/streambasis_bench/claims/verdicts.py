@@ -9,7 +9,6 @@ from scipy import stats
 EXACT = 1e-6  # relative, for closed forms and exact solvers
 ITERATIVE = 1e-3  # relative, for LRR, PCP and SSC
 SLOPE_MARGIN = 0.2
-LEVEL = 0.05  # a change over a decade that counts as none
 SHORTEST_RUN = 10_000  # steps; a shorter run says nothing about a rate or a limit
 
 
@@ -42,12 +41,22 @@ def agrees(name: str, errors: float | list[float], limit: float = EXACT) -> Find
     return judged(f"{name} {worst:.1e}", f"relative error ≤ {limit:.0e}", worst <= limit)
 
 
+def by_seed(trace: pd.DataFrame, column: str) -> pd.DataFrame:
+    """A row for each t and a column for each seed."""
+    return trace.pivot(index="t", columns="seed", values=column)
+
+
 def mean_over_seeds(trace: pd.DataFrame, column: str) -> pd.Series:
     """A column against t. One seed's NaN makes the mean NaN, so it cannot go unseen."""
-    return trace.pivot(index="t", columns="seed", values=column).mean(axis=1, skipna=False)
+    return by_seed(trace, column).mean(axis=1, skipna=False)
 
 
-def decade(curve: pd.Series, back: int = 0) -> pd.Series:
+def mean_and_noise(seeds: pd.Series) -> tuple[float, float]:
+    """The mean over seeds and two standard errors. One seed shows no noise, and gets none."""
+    return seeds.mean(skipna=False), 2 * seeds.sem() if len(seeds) > 1 else 0.0
+
+
+def decade(curve: pd.Series | pd.DataFrame, back: int = 0) -> pd.Series | pd.DataFrame:
     """The curve over its last decade of t, or an earlier one, both ends included."""
     end = curve.index[-1] / 10**back
     return curve.loc[end / 10 : end]
@@ -81,23 +90,39 @@ def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
     return judged(measured, threshold, end <= max(start / 2, noise))
 
 
-def levels_off(name: str, curve: pd.Series) -> Finding:
-    """Growth like log t adds the same in each decade; a limit needs the changes to shrink."""
-    first, second, third = (decade(curve, back).iloc[-1] for back in (2, 1, 0))
+def levels_off(name: str, curves: pd.DataFrame) -> Finding:
+    """Growth like log t adds the same in each decade; a limit needs the changes to shrink.
+
+    The curve's level plays no part: a large start-up term would make any change look small.
+    """
+    measured, before, last, noise = _changes(name, [decade(curves, b).iloc[-1] for b in (2, 1, 0)])
+    shrinks = abs(last) <= abs(before) / 2
+    if not shrinks and abs(last) <= noise:
+        measured += ", which passes only as noise"
     return judged(
-        f"{name} {first:.3g} → {second:.3g} → {third:.3g}",
-        f"the last decade's change is at most half of the one before, or {LEVEL:.0%}",
-        abs(third - second) <= np.maximum(abs(second - first) / 2, LEVEL * abs(second)),
+        measured,
+        "the last decade's change is at most half of the one before, or within 2 standard errors",
+        shrinks or abs(last) <= noise,
     )
 
 
-def stays_bounded(name: str, curve: pd.Series) -> Finding:
-    first, second, third = (decade(curve, back).max(skipna=False) for back in (2, 1, 0))
+def stays_bounded(name: str, curves: pd.DataFrame) -> Finding:
+    """Only a rise counts, and an earlier fall from a start-up peak does not excuse it."""
+    peaks = [decade(curves, back).max(skipna=False) for back in (2, 1, 0)]
+    measured, before, last, noise = _changes(name, peaks)
     return judged(
-        f"{name} {first:.3g} → {second:.3g} → {third:.3g}",
-        f"the last decade's peak is at most {LEVEL:.0%} above the one before",
-        third <= (1 + LEVEL) * second,
+        measured,
+        "the last decade's peak rises by at most half of the rise before, or 2 standard errors",
+        last <= np.maximum(before / 2, noise),
     )
+
+
+def _changes(name: str, decades: list[pd.Series]) -> tuple[str, float, float, float]:
+    """From each seed's value in three decades: a text, both changes, and the last one's noise."""
+    first, second, third = (seeds.mean(skipna=False) for seeds in decades)
+    last, noise = mean_and_noise(decades[2] - decades[1])
+    text = f"{name} {first:.4g} → {second:.4g} → {third:.4g} ({last:+.3g} ± {noise:.3g})"
+    return text, second - first, last, noise
 
 
 def in_the_limit(trace: pd.DataFrame, *parts: Finding, note: str = "") -> Finding:

@@ -13,6 +13,8 @@ from streambasis_bench.tables.cells import summarise, write_table
 
 PUBLISHED = Path(__file__).parents[1] / "published"
 METRICS = {
+    "benchmarks": ("accuracy", "fit_seconds"),
+    "motion": ("accuracy", "fit_seconds"),
     "subspace_clustering": ("accuracy", "fit_seconds"),
     "labelling_time": ("label_seconds",),
     "matrix_factorization": ("purity", "accuracy", "fit_seconds"),
