@@ -32,6 +32,12 @@ paper:
     datasets: [mushrooms, dna, protein, usps, mnist-7k, mnist-10k, mnist-20k,
                synthetic, iris, wine, ionosphere, 20news, pbmc, pbmc-log]
     row_length: 1
+  benchmarks:
+    datasets: []
+    seeds: 3
+  motion:
+    datasets: []
+    seeds: 1
   recovery_map:
     <<: &recovery
       datasets: [subspaces]

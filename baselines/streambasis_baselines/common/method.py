@@ -18,6 +18,29 @@ class Task:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A method's own check, which becomes a row of the claims table.
+
+    Parameters
+    ----------
+    id : str
+        Its name in the table.
+    statement : str
+        What is claimed, in a sentence.
+    check : callable
+        Takes nothing and returns two numbers or arrays: the method's, and the reference, such as
+        the optimum of a cvxpy model.
+    tolerance : float
+        The largest relative error at which the claim holds.
+    """
+
+    id: str
+    statement: str
+    check: Callable[[], tuple[Any, Any]]
+    tolerance: float = 1e-6
+
+
+@dataclass(frozen=True)
 class Method:
     """One column of the tables. The suite finds every module-level instance.
 
@@ -40,13 +63,25 @@ class Method:
         The precision in which it receives the data.
     keeps_settings : bool
         Whether it runs exactly as built, without the settings that an experiment fixes.
+    represent : callable, optional
+        In place of `build`: takes the rows and returns their n×n coefficients, dense, sparse or
+        as a pair of factors. Column j expresses sample j. Its other parameters are the method's
+        settings, and the labels come from `streambasis.spectral_labels`.
+    claims : sequence of Claim
+        Its own checks.
     """
 
     name: str
-    build: Callable[[Task], Any]
+    build: Callable[[Task], Any] | None = None
     experiments: Sequence[str] = ("subspace_clustering",)
     label: str | None = None
     skip: Callable[[Task], str | None] | None = None
     batch: bool = False
     dtype: str = "float64"
     keeps_settings: bool = False
+    represent: Callable[..., Any] | None = None
+    claims: Sequence[Claim] = ()
+
+    def __post_init__(self) -> None:
+        if (self.build is None) == (self.represent is None):
+            raise ValueError(f"the method {self.name!r} needs either `build` or `represent`")
