@@ -65,9 +65,10 @@ $defs:
               items: &checksum {type: string, pattern: "^(sha256|md5):[0-9a-f]+$"}
             reported: {<<: *checksum, description: A checksum from one source; a mismatch warns.}
       folder: {<<: *name, description: Its folder in a mirror; by default its name.}
-      reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations]}
+      reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations,
+                      mat, cellbench, hopkins]}
       bundled: {enum: [iris, wine, digits], description: A data set that scikit-learn ships.}
-      generator: {enum: [subspaces, mixture]}
+      generator: {enum: [subspaces, mixture, motions]}
       parameters: {type: object}
       source: {type: string, description: The data set that this one is made from.}
       shape: {type: array, items: {type: [integer, "null"]}, minItems: 2, maxItems: 2}
@@ -75,6 +76,8 @@ $defs:
         description: Their number, or their sizes in the order of their names.
         anyOf: [*count, {type: array, items: *count}]
       stand_in: {type: string}
+      fallback: {type: string, description: An entry with the same data in other files.}
+      standardize: {type: boolean, description: Give each column mean 0 and variance 1.}
       subsample: {<<: *count, description: Rows drawn anew for each seed.}
       log_counts: {type: boolean, description: "Counts per 10,000, then log1p."}
       components: {<<: *count, description: Principal components to keep.}
