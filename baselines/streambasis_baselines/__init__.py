@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from streambasis_baselines.common.method import Method, Task
+from streambasis_baselines.common.method import Claim, Method, Task
 
 _FILES = {
     "LRR": "lrr",
@@ -17,7 +17,7 @@ _FILES = {
     "EnSC": "ensc",
     "OnlineMF": "online_mf",
 }
-__all__ = ["Method", "Task", *_FILES]
+__all__ = ["Claim", "Method", "Task", *_FILES]
 
 
 def __getattr__(name: str) -> Any:

@@ -15,13 +15,8 @@ from typing import Any
 
 from streambasis.core.atomic import write_text
 from streambasis_baselines import Method
-from streambasis_bench.datasets.sources import (
-    is_chosen,
-    is_current,
-    likely_shape,
-    request_for,
-    source_of,
-)
+from streambasis_bench.datasets.catalog import Catalog
+from streambasis_bench.datasets.status import is_current
 from streambasis_bench.fingerprint import code_digest, digest, file_digest
 from streambasis_bench.running.discovery import discover
 from streambasis_bench.running.machine import library_versions
@@ -45,6 +40,7 @@ class Job:
 class Plan:
     def __init__(self, settings: Mapping[str, Any], scale: str) -> None:
         self.settings, self.scale, self.results = settings, scale, Path("results", scale)
+        self.catalog = Catalog.parse(settings["data"])
         self.limits = {"seconds": settings["time_limit"], "memory_mb": settings["memory_limit"]}
         self.found = discover(settings["method_files"], settings["clusterers"])
         self.problems = [
@@ -64,9 +60,7 @@ class Plan:
     def forget_stale(self) -> None:
         """Remove the outputs that must be made again although their description is the same."""
         for status in map(Path, self.statuses):
-            if status.exists() and not is_current(
-                status, self.settings["data"], self.settings["mirror"]
-            ):
+            if status.exists() and not is_current(status, self.catalog, self.settings["mirror"]):
                 status.unlink()
         for listing in filter(Path.exists, map(Path, self.listings)):
             rows = json.loads(listing.read_text(encoding="utf-8"))
@@ -125,7 +119,7 @@ class Plan:
                 design |= {key: settings["seeds"] for key in design if key.endswith("seeds")}
             for dataset in datasets:
                 own = exceptions.get(dataset, {})
-                chosen = is_chosen(dataset, settings["datasets"], settings["data"])
+                chosen = self.catalog.is_chosen(dataset, settings["datasets"])
                 if chosen and method.name not in own.get("without", ()):
                     fixed = {"settings": design.get("settings", {}) | own.get("settings", {})}
                     names = (experiment, dataset, method.name, method.label or method.name)
@@ -135,18 +129,18 @@ class Plan:
         catalog = self.settings["data"]
         if "generator" in catalog[dataset]:
             return catalog[dataset]
-        source = source_of(dataset, catalog)
+        source = self.catalog.source_of(dataset)
         if source not in self._statuses:
-            request = _describe(Path("data/status"), source, request_for(source, catalog))
+            request = _describe(Path("data/status"), source, asdict(self.catalog.request(source)))
             self._statuses[source] = str(request).removesuffix(".todo.json") + ".json"
         subsample = {key: value for key, value in catalog[dataset].items() if key == "subsample"}
         return {"status": self._statuses[source], **subsample}
 
     def _seconds(self, cell: Cell) -> float:
         """A rough estimate from the declared shape, made before the data are at hand."""
-        catalog, costs, stored = self.settings["data"], self.settings["cost"], None
+        costs, stored = self.settings["cost"], None
         if "status" in cell.data:
-            shape = [*likely_shape(cell.dataset, catalog, self.settings["mirror"]), 2]
+            shape = asdict(self.catalog.likely_shape(cell.dataset, self.settings["mirror"]))
             stored = {"name": cell.dataset, "folder": "", "shape": shape}
         a, b, c, d = costs.get(cell.method, costs["default"])
         tasks = (run.task for run in expand(cell, stored) if not past_bound(run))
@@ -170,7 +164,7 @@ class Plan:
                 name: [
                     dataset
                     for dataset in design["datasets"]
-                    if is_chosen(dataset, settings["datasets"], settings["data"])
+                    if self.catalog.is_chosen(dataset, settings["datasets"])
                 ]
                 for name, design in settings[self.scale].items()
                 if name in (settings["experiments"] or [name])

@@ -8,6 +8,7 @@ from typing import Any
 import jsonschema
 import yaml
 
+from streambasis_bench.datasets.catalog import default_entries
 from streambasis_bench.datasets.samples import GENERATORS
 
 HERE = Path(__file__).parent
@@ -22,7 +23,7 @@ class SettingsError(ValueError):
 
 
 def load_settings(changes: Mapping[str, Any]) -> dict[str, Any]:
-    defaults = {**_read("settings.yaml"), "data": _read("datasets/catalog.yaml")}
+    defaults = {**_read("settings.yaml"), "data": default_entries()}
     settings = _merge(defaults, {key: _as_meant(key, value) for key, value in changes.items()})
     _check_schema(settings)
     settings["quick"] = _merge(settings["paper"], settings["quick"])

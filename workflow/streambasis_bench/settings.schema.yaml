@@ -66,7 +66,7 @@ $defs:
             reported: {<<: *checksum, description: A checksum from one source; a mismatch warns.}
       folder: {<<: *name, description: Its folder in a mirror; by default its name.}
       reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations,
-                      mat, cellbench, hopkins]}
+                      cellbench, hopkins]}
       bundled: {enum: [iris, wine, digits], description: A data set that scikit-learn ships.}
       generator: {enum: [subspaces, mixture, motions]}
       parameters: {type: object}

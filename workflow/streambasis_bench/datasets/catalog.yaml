@@ -54,6 +54,7 @@ usps:
   reader: usps
   shape: [9298, 256]
   classes: [1553, 1269, 929, 824, 852, 716, 834, 792, 708, 821]
+  fallback: usps-libsvm
   files:
     zip.train.gz:
       urls:
@@ -64,6 +65,21 @@ usps:
         - https://hastie.su.domains/ElemStatLearn/datasets/zip.test.gz
       checksums: [sha256:8dacc3c6e136af6c3488de9e5113a7daf140c8c2f1f0b61c54ee02f03f1a962f]
 
+usps-libsvm: # The same images, already blurred. A class is its digit plus 1.
+  folder: usps
+  reader: libsvm
+  shape: [9298, 256]
+  classes: [1553, 821, 1269, 929, 824, 852, 716, 834, 792, 708]
+  files:
+    usps.bz2:
+      urls:
+        - https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multiclass/usps.bz2
+      checksums: [md5:ec16c51db3855ca6c91edd34d0e9b197]
+    usps.t.bz2:
+      urls:
+        - https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multiclass/usps.t.bz2
+      checksums: [md5:8ea070ee2aca1ac39742fdd1ef5ed118]
+
 mnist:
   reader: idx
   shape: [70000, 784]
@@ -73,21 +89,25 @@ mnist:
       urls:
         - https://ossci-datasets.s3.amazonaws.com/mnist/train-images-idx3-ubyte.gz
         - https://storage.googleapis.com/cvdf-datasets/mnist/train-images-idx3-ubyte.gz
+        - https://raw.githubusercontent.com/fgnt/mnist/master/train-images-idx3-ubyte.gz
       checksums: [sha256:440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609]
     train-labels-idx1-ubyte.gz:
       urls:
         - https://ossci-datasets.s3.amazonaws.com/mnist/train-labels-idx1-ubyte.gz
         - https://storage.googleapis.com/cvdf-datasets/mnist/train-labels-idx1-ubyte.gz
+        - https://raw.githubusercontent.com/fgnt/mnist/master/train-labels-idx1-ubyte.gz
       checksums: [sha256:3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c]
     t10k-images-idx3-ubyte.gz:
       urls:
         - https://ossci-datasets.s3.amazonaws.com/mnist/t10k-images-idx3-ubyte.gz
         - https://storage.googleapis.com/cvdf-datasets/mnist/t10k-images-idx3-ubyte.gz
+        - https://raw.githubusercontent.com/fgnt/mnist/master/t10k-images-idx3-ubyte.gz
       checksums: [sha256:8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6]
     t10k-labels-idx1-ubyte.gz:
       urls:
         - https://ossci-datasets.s3.amazonaws.com/mnist/t10k-labels-idx1-ubyte.gz
         - https://storage.googleapis.com/cvdf-datasets/mnist/t10k-labels-idx1-ubyte.gz
+        - https://raw.githubusercontent.com/fgnt/mnist/master/t10k-labels-idx1-ubyte.gz
       checksums: [sha256:f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6]
 
 mnist-7k: {source: mnist, subsample: 7000}
@@ -215,11 +235,119 @@ pbmc-3774: # It has no publisher: only a mirror can hold it.
     regulatory_t_filtered_gene_bc_matrices.tar.gz:
       checksums: [sha256:d566afed20db802676990201ced98f6759c88da1f60f40c081398a15e1b098a5]
 
+wine-standardized: {source: wine, standardize: true}
+
+yaleb:
+  matrix: fea
+  labels: gnd
+  shape: [2414, 1024]
+  classes: 38
+  files:
+    YaleB_32x32.mat:
+      urls:
+        - https://raw.githubusercontent.com/jicongfan/Automated-Spectral-Clustering/c7656c25387003c5f80c18d51c71c94088970a26/YaleB_32x32.mat
+      checksums: [sha256:3fbbda4eb781b9bb28025189677b6727706e114eb0215bbfd718f1f4fcb54b99]
+
+orl:
+  matrix: fea
+  labels: gnd
+  shape: [400, 1024]
+  classes: 40
+  files:
+    ORL_32x32.mat:
+      urls:
+        - https://raw.githubusercontent.com/panji1990/Deep-subspace-clustering-networks/4aa83542b8832c2b4586a53aee2c351bc8faf5c0/Data/ORL_32x32.mat
+      checksums: [sha256:c30cb53be2cab2da293eaeb35c1a7c16cad513fa14d0400ad5ed51f03e1ce7c8]
+
+coil20:
+  matrix: fea
+  labels: gnd
+  shape: [1440, 1024]
+  classes: 20
+  files:
+    COIL20.mat:
+      urls:
+        - https://raw.githubusercontent.com/panji1990/Deep-subspace-clustering-networks/4aa83542b8832c2b4586a53aee2c351bc8faf5c0/Data/COIL20.mat
+      checksums: [sha256:2a35c105dbb327492b90389e55612bcbf39187bc7c408252239903e4ce7d6958]
+
+pendigits:
+  reader: class_last
+  shape: [10992, 16]
+  classes: [1143, 1143, 1144, 1055, 1144, 1055, 1056, 1142, 1055, 1055]
+  files:
+    pendigits.tra:
+      urls:
+        - https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/pendigits.tra
+        - https://raw.githubusercontent.com/rymc/n2d/6c359365601f4389d1d23a28f1f43619187a4ece/data/pendigits/pendigits.tra
+      checksums: [sha256:e2b9eb9f0d0467e2b64a4816a3420edf2b8043447576f4b84337aba44a9f97d3]
+    pendigits.tes:
+      urls:
+        - https://archive.ics.uci.edu/ml/machine-learning-databases/pendigits/pendigits.tes
+        - https://raw.githubusercontent.com/rymc/n2d/6c359365601f4389d1d23a28f1f43619187a4ece/data/pendigits/pendigits.tes
+      checksums: [sha256:8bd03229c5c5291fefe43e45465dd948d2645bf23328b9d993e0b777666b2015]
+
+cellbench-3:
+  folder: cellbench
+  reader: cellbench
+  shape: [274, null]
+  classes: [112, 81, 81]
+  log_counts: true
+  components: 50
+  files:
+    sc_celseq2.count.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2.count.csv.gz
+      checksums: [sha256:a82aa89b8995aed412f4260c0adb343967e33a801af6f2e0aa647c1d897a5a21]
+    sc_celseq2.metadata.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2.metadata.csv.gz
+      checksums: [sha256:78429916bac394d92d8c972059a8f195c5479ce578da04f1eb3ba599585ef3d9]
+
+cellbench-5:
+  folder: cellbench
+  reader: cellbench
+  shape: [909, 12653]
+  classes: [328, 129, 135, 197, 120]
+  log_counts: true
+  components: 50
+  files:
+    sc_celseq2_5cl_p1.count.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p1.count.csv.gz
+      checksums: [sha256:577324d2fd427685144420536489202c68ae98cb22f5825c40c8cf41c5fe0a07]
+    sc_celseq2_5cl_p1.metadata.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p1.metadata.csv.gz
+      checksums: [sha256:a6f5b206f891113162d2c9af27860c187a04ccd8848f9bc29be97dfa95eeadc4]
+    sc_celseq2_5cl_p2.count.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p2.count.csv.gz
+      checksums: [sha256:c6ef3df82d9fa44598ee15d8a07113c44a830ee3d2e3205c93590d594240bab5]
+    sc_celseq2_5cl_p2.metadata.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p2.metadata.csv.gz
+      checksums: [sha256:06d2f3b9fd646b4a3c1e6d1af7205c7eec1017bfab9a4c68853f9a3fc97be836]
+    sc_celseq2_5cl_p3.count.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p3.count.csv.gz
+      checksums: [sha256:e535abac653a5a3ee44eff88345db2315693732f679156ab20ee924b21bced9a]
+    sc_celseq2_5cl_p3.metadata.csv.gz:
+      urls:
+        - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p3.metadata.csv.gz
+      checksums: [sha256:c373869c9d3bbca9dc7773a8b8ef65e6035c939d45b18cb410fede526770eadb]
+
+hopkins155: # Its files are listed in hopkins155.csv. The sizes are the largest among them.
+  reader: hopkins
+  shape: [556, 200]
+  classes: 3
+
 iris-sklearn: {bundled: iris, shape: [150, 4], classes: [50, 50, 50]}
 wine-sklearn: {bundled: wine, shape: [178, 13], classes: [59, 71, 48]}
+wine-sklearn-standardized: {source: wine-sklearn, standardize: true}
 digits: {bundled: digits, shape: [1797, 64], classes: 10}
 digits-600: {source: digits, subsample: 600}
 
 subspaces: {generator: subspaces}
 separated: {generator: mixture, parameters: {sigma: 1}}
 synthetic: {generator: mixture, parameters: {sigma: 6}}
+motions: {generator: motions}

@@ -4,16 +4,15 @@ import shutil
 import sys
 import time
 import zipfile
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pooch
 import requests
 import urllib3
 
 from streambasis.core.atomic import replacing
+from streambasis_bench.datasets.entries import Entry
 from streambasis_bench.fingerprint import file_digest
 
 DOWNLOADS = Path("data/downloads")
@@ -35,16 +34,16 @@ class RemoteFile:
     reported: str | None
 
 
-def remote_files(name: str, entry: Mapping[str, Any], mirror: str | None) -> list[RemoteFile]:
-    folder = entry.get("folder", name)
+def remote_files(entry: Entry, mirror: str | None) -> list[RemoteFile]:
+    folder = entry.folder or entry.name
     return [
         RemoteFile(
             DOWNLOADS / folder / file,
-            [f"{mirror.rstrip('/')}/{folder}/{file}"] if mirror else facts.get("urls", []),
-            facts.get("checksums", []),
-            facts.get("reported"),
+            [f"{mirror.rstrip('/')}/{folder}/{file}"] if mirror else list(facts.urls),
+            list(facts.checksums),
+            facts.reported,
         )
-        for file, facts in entry.get("files", {}).items()
+        for file, facts in entry.files.items()
     ]
 
 

@@ -1,9 +1,10 @@
-"""The two papers' generated data."""
+"""Generated data: that of the two papers, and a small stand-in for Hopkins155."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Samples:
     y: np.ndarray
     class_names: Sequence[str]
     bases: np.ndarray | None = None
+    name: str = ""  # Within a collection.
 
 
 def data_random(seed: int) -> np.random.Generator:
@@ -72,3 +74,32 @@ def mixture(
         noise[outside] = random.standard_normal(outside.sum())
     names = [f"component {index + 1}" for index in range(n_classes)]
     return Samples(means[y] + sigma * noise, y, names)
+
+
+def motions(
+    seed: int,
+    *,
+    n_problems: int = 6,
+    n_per_class: int = 40,
+    n_frames: int = 15,
+    noise: float = 0.002,
+) -> list[Samples]:
+    """Points on rigid bodies that turn and drift before an orthographic camera.
+
+    A row is one point's image coordinates in every frame, so each body's rows lie in an affine
+    subspace of dimension 3. The first of every three sequences has three bodies, the others two.
+    """
+    random = data_random(seed)
+    problems = []
+    for index in range(n_problems):
+        n_bodies = 2 if index % 3 else 3
+        y = random.permutation(np.repeat(np.arange(n_bodies), n_per_class))
+        X = noise * random.standard_normal((len(y), 2 * n_frames))
+        for body in range(n_bodies):
+            points = random.uniform(-0.3, 0.3, (n_per_class, 3))
+            turns = Rotation.from_rotvec(random.normal(0, 0.05, (n_frames, 3)).cumsum(axis=0))
+            drift = random.uniform(-0.3, 0.3, 2) + random.normal(0, 0.02, (n_frames, 2)).cumsum(0)
+            X[y == body] += points @ turns.as_matrix()[:, :2].reshape(-1, 3).T + drift.ravel()
+        names = [f"body {body + 1}" for body in range(n_bodies)]
+        problems.append(Samples(X, y, names, name=f"sequence {index + 1}"))
+    return problems

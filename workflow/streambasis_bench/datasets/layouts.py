@@ -1,34 +1,69 @@
-"""Parse the publishers' files into rows and class names. Archives are read, never unpacked."""
+"""From the publishers' files to rows and classes. Common formats are read by `streambasis.io`."""
 
-import bz2
 import gzip
-import io
+import sys
 import tarfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import scipy.io
 import scipy.sparse
+import sklearn.datasets
 from scipy.ndimage import gaussian_filter
-from sklearn.datasets import load_svmlight_file
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-Entry = Mapping[str, Any]
-Labelled = tuple[Any, np.ndarray]
+from streambasis.io import Options, read
+from streambasis_bench.datasets.entries import Entry
+
 NEWSGROUPS = ("alt.atheism", "comp.graphics", "sci.space", "talk.religion.misc")
 
 
+class Labelled(NamedTuple):
+    X: Any
+    classes: np.ndarray
+    files: Sequence[Path] = ()  # Those that the reader found by itself.
+
+
+def parse(paths: Sequence[Path], entry: Entry) -> dict[str, Labelled]:
+    """Each problem by its name. Only a collection has more than one."""
+    if entry.reader == "hopkins":
+        return {path.stem.removesuffix("_truth"): hopkins_sequence(path) for path in paths}
+    if entry.bundled:
+        bunch = getattr(sklearn.datasets, f"load_{entry.bundled}")()
+        return {"": Labelled(bunch.data, bunch.target_names[bunch.target])}
+    return {"": (LAYOUTS[entry.reader] if entry.reader else any_format)(paths, entry)}
+
+
+def any_format(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """One file that `streambasis cluster` can read."""
+    if len(paths) > 1:
+        raise ValueError("several files need a `reader`")
+    options = Options(
+        labels=entry.labels, matrix=entry.matrix, transpose=entry.transpose, drop=entry.drop
+    )
+    data = read(paths[0], options)
+    print(*data.notes, sep="\n", file=sys.stderr)
+    if data.labels is None:
+        raise ValueError("no true classes; name their column with `labels`")
+    return Labelled(data.X[:], data.labels, data.files)
+
+
 def libsvm(paths: Sequence[Path], entry: Entry) -> Labelled:
-    texts = [
-        bz2.decompress(path.read_bytes()) if path.suffix == ".bz2" else path.read_bytes()
-        for path in paths
-    ]
-    text = b"\n".join(texts).replace(b": .", b":0.")  # Protein writes "179: .45".
-    width = entry.get("shape", (None, None))[1]
-    X, y = load_svmlight_file(io.BytesIO(text), n_features=width)
-    return X, np.char.mod("%g", y)
+    """The parts of one matrix. A part may use neither its first nor its last column."""
+    options = Options(format="libsvm", labels="label")
+    parts = [read(path, options) for path in paths]
+    if len({part.first_index for part in parts}) > 1:
+        parts = [read(path, replace(options, first_index=0)) for path in paths]
+    width = max(entry.shape[1] or 0, *(part.X.shape[1] for part in parts))
+    for part in parts:
+        part.X.resize(part.X.shape[0], width)
+    classes = np.concatenate([np.asarray(part.labels) for part in parts])
+    return Labelled(scipy.sparse.vstack([part.X for part in parts]), classes)
 
 
 def usps(paths: Sequence[Path], entry: Entry) -> Labelled:
@@ -36,19 +71,19 @@ def usps(paths: Sequence[Path], entry: Entry) -> Labelled:
     table = np.vstack([np.loadtxt(path) for path in paths])
     images = table[:, 1:].reshape(-1, 16, 16)
     blurred = gaussian_filter(images, (0, 0.75, 0.75), radius=(0, 3, 3), mode="constant", cval=-1)
-    return blurred.reshape(-1, 256), table[:, 0].astype(int)
+    return Labelled(blurred.reshape(-1, 256), table[:, 0].astype(int))
 
 
 def idx(paths: Sequence[Path], entry: Entry) -> Labelled:
     """Files of images and of labels in turn."""
 
-    def read(path: Path) -> np.ndarray:
+    def unpack(path: Path) -> np.ndarray:
         content = gzip.decompress(path.read_bytes())
         shape = np.frombuffer(content, ">u4", count=content[3], offset=4)
         return np.frombuffer(content, np.uint8, offset=4 + shape.nbytes).reshape(shape[0], -1)
 
-    arrays = [read(path) for path in paths]
-    return np.vstack(arrays[::2]), np.vstack(arrays[1::2]).ravel()
+    arrays = [unpack(path) for path in paths]
+    return Labelled(np.vstack(arrays[::2]), np.vstack(arrays[1::2]).ravel())
 
 
 def class_first(paths: Sequence[Path], entry: Entry) -> Labelled:
@@ -62,7 +97,8 @@ def class_last(paths: Sequence[Path], entry: Entry) -> Labelled:
 def _comma_separated(paths: Sequence[Path], class_column: int) -> Labelled:
     lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
     table = np.loadtxt([line for line in lines if line.strip()], dtype=str, delimiter=",")
-    return np.delete(table, class_column, axis=1).astype(float), table[:, class_column]
+    X = np.delete(table, class_column, axis=1).astype(float)
+    return Labelled(X, np.char.strip(table[:, class_column]))
 
 
 def newsgroups(paths: Sequence[Path], entry: Entry) -> Labelled:
@@ -72,38 +108,47 @@ def newsgroups(paths: Sequence[Path], entry: Entry) -> Labelled:
         for member in archive:
             part, group, name = ("", "", *Path(member.name).parts)[-3:]
             if part == "20news-bydate-train" and group in NEWSGROUPS and member.isfile():
-                documents[group, name] = _content(archive, member).decode("latin-1")
+                file = archive.extractfile(member)
+                assert file
+                documents[group, name] = file.read().decode("latin-1")
     keys = sorted(documents)
     vectorizer = TfidfVectorizer(stop_words="english", max_df=0.5, min_df=2)
-    return vectorizer.fit_transform(map(documents.get, keys)), np.array(keys)[:, 0]
+    return Labelled(vectorizer.fit_transform(map(documents.get, keys)), np.array(keys)[:, 0])
 
 
 def populations(paths: Sequence[Path], entry: Entry) -> Labelled:
     """One Cell Ranger archive for each sorted population. The counts stay sparse."""
     blocks, genes = [], set()
     for path in paths:
-        with tarfile.open(path) as archive:
-            files = {
-                Path(member.name).name: _content(archive, member)
-                for member in archive
-                if member.isfile() and Path(member.name).name in ("matrix.mtx", "genes.tsv")
-            }
-        genes.add(files["genes.tsv"])
-        counts = scipy.io.mmread(io.BytesIO(files["matrix.mtx"]))
-        blocks.append(scipy.sparse.csr_array(counts.T, dtype=np.float32))
+        cells = read(path, Options(format="cellranger"))
+        genes.add(tuple(cells.columns))
+        blocks.append(scipy.sparse.csr_array(cells.X, dtype=np.float32))
     if len(genes) > 1:
         raise ValueError("the archives list different genes")
     names = [path.name.removesuffix("_filtered_gene_bc_matrices.tar.gz") for path in paths]
-    return scipy.sparse.vstack(blocks), np.repeat(names, [block.shape[0] for block in blocks])
+    sizes = [block.shape[0] for block in blocks]
+    return Labelled(scipy.sparse.vstack(blocks), np.repeat(names, sizes))
 
 
-def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
-    file = archive.extractfile(member)
-    assert file
-    return file.read()
+def cellbench(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """Each plate's counts (genes by cells) and metadata in turn, joined on the genes they share."""
+    plates = [pd.read_csv(path).T for path in paths[::2]]
+    genes = reduce(pd.Index.intersection, [plate.columns for plate in plates])
+    lines = [
+        pd.read_csv(path).loc[plate.index, "cell_line_demuxlet"]
+        for path, plate in zip(paths[1::2], plates, strict=True)
+    ]
+    return Labelled(np.vstack([plate[genes] for plate in plates]), np.concatenate(lines))
+
+
+def hopkins_sequence(path: Path) -> Labelled:
+    """`x` is 3 × points × frames, with ones in its third row. A sample is x₁, y₁, x₂, y₂, …."""
+    variables = scipy.io.loadmat(path, variable_names=("x", "s"))
+    tracks = variables["x"][:2].transpose(1, 2, 0)
+    return Labelled(tracks.reshape(len(tracks), -1), variables["s"].ravel())
 
 
 LAYOUTS: dict[str, Callable[[Sequence[Path], Entry], Labelled]] = {
-    parse.__name__: parse
-    for parse in (libsvm, usps, idx, class_first, class_last, newsgroups, populations)
+    layout.__name__: layout
+    for layout in (libsvm, usps, idx, class_first, class_last, newsgroups, populations, cellbench)
 }

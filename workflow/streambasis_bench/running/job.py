@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from streambasis.core.atomic import write_text
 from streambasis_baselines import Method
-from streambasis_bench.datasets.samples import draw
+from streambasis_bench.datasets.samples import Recipe, draw
 from streambasis_bench.running import discovery
 from streambasis_bench.running.isolation import Limits, isolated
 from streambasis_bench.running.machine import machine_facts
@@ -75,7 +75,7 @@ class _Runner:
 
     def _warm_up(self, runs: Sequence[Run]) -> None:
         for run in runs:
-            samples = draw(run.recipe, run.task.seed)
+            samples = draw(Recipe(**run.recipe), run.task.seed)
             warm_up(self.methods[run.cell.method], run.task, samples, run.protocol)
 
     def _make_missing(self, runs: Sequence[Run]) -> None:
@@ -92,7 +92,7 @@ class _Runner:
             print(run.record, record.facts["status"], traceback or record.facts["reason"])
 
     def _fit(self, run: Run) -> Record:
-        samples = draw(run.recipe, run.task.seed)
+        samples = draw(Recipe(**run.recipe), run.task.seed)
         record = fit(self.methods[run.cell.method], run.task, samples, run.protocol)
         if "labels" in record.arrays:
             record.arrays["truth"] = samples.y

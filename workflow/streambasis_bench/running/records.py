@@ -10,7 +10,7 @@ import numpy as np
 
 from streambasis.core.atomic import replacing
 from streambasis_bench.datasets.generators import Samples
-from streambasis_bench.datasets.samples import draw
+from streambasis_bench.datasets.samples import Recipe, draw
 
 FAILURES = ("timeout", "out_of_memory", "error")
 
@@ -53,4 +53,4 @@ def read_samples(results: Path, run: Any) -> Samples:
     facts = read_facts(results / run.record)
     if facts is None:
         raise FileNotFoundError(f"no record of {run.method} on {run.dataset} in {results}")
-    return draw(facts["recipe"], facts["seed"], root=results.parent.parent)
+    return draw(Recipe(**facts["recipe"]), facts["seed"], root=results.parent.parent)

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ def expand(cell: Cell, stored: Mapping[str, Any] | None) -> Iterator[Run]:
     for grid, sweep in itertools.product(_points(design, "grid"), _points(design, "sweep")):
         settings = {**design.get("settings", {}), **sweep}
         if stored:
-            name, (n_samples, n_features, n_clusters) = stored["name"], stored["shape"]
+            name, (n_samples, n_features, n_clusters, _) = stored["name"], stored["shape"].values()
             n_samples = min(n_samples, cell.data.get("subsample", n_samples))
             recipe = {"folder": stored["folder"], "n_samples": n_samples}
         else:
@@ -60,7 +60,7 @@ def expand(cell: Cell, stored: Mapping[str, Any] | None) -> Iterator[Run]:
             defaults = GENERATORS[generator].__kwdefaults__ or {}
             given = {**design.get("parameters", {}), **cell.data.get("parameters", {}), **grid}
             parameters = {key: given.get(key, value) for key, value in defaults.items()}
-            n_samples, n_features, n_clusters = generated_shape(generator, parameters)
+            n_samples, n_features, n_clusters, _ = astuple(generated_shape(generator, parameters))
             recipe = {"generator": generator, "parameters": parameters}
             if design.get("measure") == "ev":
                 settings.setdefault("n_components", n_clusters * parameters["dimension"])

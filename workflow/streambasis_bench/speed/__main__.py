@@ -3,17 +3,16 @@
 import argparse
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.prepare import prepare
-from streambasis_bench.datasets.samples import draw
-from streambasis_bench.datasets.sources import request_for, source_of
+from streambasis_bench.datasets.samples import Recipe, draw
+from streambasis_bench.datasets.status import Status
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.settings import load_settings
 from streambasis_bench.speed import batch, online, scale
 from streambasis_bench.speed.measure import Data, Row
 from streambasis_bench.tables.writers import write_markdown
@@ -23,18 +22,18 @@ BENCHMARKS = {each.__name__: each for part in (online, batch, scale) for each in
 
 
 def _data(mirror: str | None) -> Data:
-    catalog = load_settings({})["data"]
+    catalog = Catalog.parse(default_entries())
 
     @cache
-    def status(source: str) -> dict[str, Any]:
-        return prepare(request_for(source, catalog), mirror)
+    def status(source: str) -> Status:
+        return prepare(catalog.request(source), mirror)
 
     def data(name: str, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        found = status(source_of(name, catalog))
-        if not (stored := found["datasets"].get(name)):
-            raise SystemExit(found["notes"][0])
-        size = catalog[name].get("subsample")
-        samples = draw({"folder": stored["folder"], "n_samples": size, "row_length": 1}, seed)
+        found = status(catalog.source_of(name))
+        if not (stored := found.datasets.get(name)):
+            raise SystemExit(found.notes[0])
+        size = catalog[name].subsample
+        samples = draw(Recipe(stored.folder, size, row_length=1), seed)
         return samples.X, samples.y
 
     return data
