@@ -28,7 +28,7 @@ def test_ssc_matches_the_authors(authors, dtype, atol):
 
 @pytest.mark.parametrize("full_product_cost", [(2.0, 0.025), (1e9, 0.0)])
 def test_skipping_atoms_leaves_the_iterates_unchanged(digits, monkeypatch, full_product_cost):
-    monkeypatch.setattr(_ssc_rounds, "_FULL_PRODUCT_COST", full_product_cost)
+    monkeypatch.setattr(ssc_rounds, "_FULL_PRODUCT_COST", full_product_cost)
     C = SSC(10, tol=0, max_iter=80, assign_labels=None).fit(digits).representation_
     np.testing.assert_allclose(C.toarray(), plain_batch.ssc(digits.T, 20, 80), atol=1e-8)
 
