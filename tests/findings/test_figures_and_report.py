@@ -19,9 +19,11 @@ from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import TEXT_COLUMNS
 from streambasis_bench.running.records import write_record
-from streambasis_bench.tables.cells import summarise, write_table
+from streambasis_bench.tables.cells import write_table
+from streambasis_bench.tables.summary import summarise
 
 AWKWARD = r"_my $\bad$ & 5% <script>alert(1)</script>"
+PICTURES = len(CAPTIONS) - 1  # Without a grid there is no sensitivity to show.
 SHAPE = {"n_samples": 40, "n_features": 9}
 GRIDS = {
     "subspace_clustering": [{"dataset": "dna"}, {"dataset": AWKWARD}],
@@ -43,7 +45,14 @@ def made_up_runs(folder):
     write_record(folder / "record.npz", facts, atoms)
     usual = dict.fromkeys(TEXT_COLUMNS, "") | dict.fromkeys(["ev", "error", "purity"], 0.5)
     usual |= dict.fromkeys(["dimension", "corruption", "n_components"], np.nan)
-    usual |= {"dataset": "made-up", "requested": "dna", "n_samples": 40, "cpu": "an abacus"}
+    usual |= {
+        "dataset": "made-up",
+        "requested": "dna",
+        "n_samples": 40,
+        "n_features": 20,
+        "n_clusters": 4,
+        "cpu": "an abacus",
+    }
     usual |= {"fit_seconds": 2, "label_seconds": 1, "largest_share": 0.2, "other_machine": False}
     methods = [("olrsc", "OLRSC", "ok"), ("mine", AWKWARD, "ok"), ("lrr", "LRR", "timeout")]
     return pd.DataFrame(
@@ -118,7 +127,7 @@ def test_the_report_starts_with_the_answer_and_needs_nothing_else(results):
     assert page.index(answer) < page.index("<table")
     assert "<script" not in page
     assert "an abacus" in page
-    assert page.count("<img") == len(CAPTIONS)
+    assert page.count("<img") == PICTURES
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
 
 
@@ -140,7 +149,7 @@ def test_the_report_fits_a_phone_and_a_desktop(results, tmp_path):
     command += ["--allow-file-access-from-files", f"--user-data-dir={tmp_path / 'profile'}"]
     command += ["--dump-dom", (tmp_path / "probe.html").as_uri()]
     seen = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
-    assert seen.count(f"overflow 0, pictures {len(CAPTIONS)}") == 2
+    assert seen.count(f"overflow 0, pictures {PICTURES}") == 2
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from streambasis_bench.results.copy_out import publish
 from streambasis_bench.results.csv_files import read_csv, write_csv
 from streambasis_bench.results.metrics import score_labels
-from streambasis_bench.tables.cells import grid, read_cells, summarise, verdict, write_table
+from streambasis_bench.tables.cells import grid, read_cells, write_table
 from streambasis_bench.tables.papers import table_cells
+from streambasis_bench.tables.summary import summarise, verdict
 
 PAPER = Path("results/paper")
 ODD = "=a_b & 5% <i>|{$x}\\ ~^# λ 漢 [é]"
@@ -68,7 +69,7 @@ def test_cells_stand_beside_the_published_values():
     assert list(grid(cells, "accuracy")["olrsc"]) == [
         "66.0 ± 2.8 (2)\nother seeds: timeout\npaper 67.11\nreproduced",
         "30.0† (1)\npaper 43.3\nnot comparable",
-        "no_data\npaper 65.95",
+        "no data\npaper 65.95",
     ]
     assert grid(cells, "fit_seconds")["olrsc"][1] == "2.0 (1)\npaper 24.66"
 
@@ -151,7 +152,7 @@ def test_one_method_is_set_beside_the_committed_runs(drive, method_file):
     file = method_file(extra="['controls'], label='Mine'")
     drive("paper", method_files=file, methods="mine", datasets="iris,wine", mirror="empty", seeds=1)
     times = grid(read_cells(PAPER / "paper_tables/controls.csv"), "fit_seconds")
-    assert list(times["Data set"]) == ["iris", "iris-sklearn", "wine-sklearn"]
+    assert list(times["Data set"]) == ["Iris", "Iris (scikit-learn)", "Wine (scikit-learn)"]
     assert times["SSC"][0] == "2.0‡ (1)"
     assert times["Mine"][1].endswith(" (1)")
     assert "‡" not in times["Mine"][1]

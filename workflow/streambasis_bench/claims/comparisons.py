@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from streambasis_bench.claims.verdicts import SLOPE_MARGIN, Finding, judged, slope, together
-from streambasis_bench.tables.names import dataset_name
+from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.repeats import with_parts
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper
 LEAST_RANGE = 10  # largest n over smallest; over less, a slope shows mostly fixed costs
@@ -12,7 +13,9 @@ LEAST_RANGE = 10  # largest n over smallest; over less, a slope shows mostly fix
 
 def _scores(runs: pd.DataFrame, experiments: list[str], metric: str) -> pd.DataFrame:
     """Percent by data set and seed, a column per method."""
-    chosen = runs[runs["experiment"].isin(experiments)]
+    chosen = with_parts(runs[runs["experiment"].isin(experiments)])
+    # Each point of a sweep counts as a data set of its own.
+    chosen["dataset"] = list(map(row_name, chosen["dataset"], chosen["part"]))
     return 100 * chosen.pivot_table(metric, ["dataset", "seed"], "method", sort=False)
 
 
@@ -35,8 +38,7 @@ def _exceeds(name: str, leads: pd.DataFrame, limit: float) -> Finding:
     for word, rows in (("below", leads[below]), ("unclear", leads[~above & ~below])):
         if len(rows):
             cases = (
-                f"{dataset_name(data)} ({lead:+.1f} ± {noise:.1f})"
-                for data, lead, noise in rows.itertuples()
+                f"{data} ({lead:+.1f} ± {noise:.1f})" for data, lead, noise in rows.itertuples()
             )
             measured += f", {word} on {', '.join(cases)}"
     verdict = "fails" if below.any() else "holds" if above.all() else "inconclusive"

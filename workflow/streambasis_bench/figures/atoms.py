@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from streambasis_bench.figures.style import WIDTH, Drawn, legend_above, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.running.records import read_arrays
+from streambasis_bench.tables.names import dataset_name
 
 # Tol's light palette and one more, so that the methods' stronger colours stand out on it.
 CLASS_COLOURS = (
@@ -24,7 +25,7 @@ def _draw_map(panel: Axes, points: pd.DataFrame, method: str, name_classes: bool
     samples = points[points["kind"] == "sample"]
     size = np.clip(6000 / len(samples), 2, 8)
     for (name, rows), colour in zip(samples.groupby("group"), cycle(CLASS_COLOURS)):
-        label = plain(str(name)) if name_classes else None
+        label = plain(str(name).replace("_", " ")) if name_classes else None
         panel.scatter("x", "y", size, colour, data=rows, linewidths=0, rasterized=True, label=label)
     own = points[points["method"] == method]
     members, atoms = (own[own["kind"] == kind] for kind in ("representative", "atom"))
@@ -47,7 +48,7 @@ def _embedding(evidence: Evidence, experiment: str, name_classes: bool) -> Drawn
     figure = Figure((WIDTH, sum(heights) + 0.6 * name_classes), layout="constrained")
     parts = figure.subfigures(len(datasets), squeeze=False, height_ratios=heights)[:, 0]
     for part, (dataset, methods) in zip(parts, datasets.items(), strict=True):
-        part.suptitle(plain(dataset), fontweight="bold")
+        part.suptitle(plain(dataset_name(dataset)), fontweight="bold")
         part.supxlabel("t-SNE 1")
         part.supylabel("t-SNE 2")
         grid = part.add_gridspec(-(-len(methods) // columns), columns)
@@ -105,6 +106,6 @@ def mnist_atoms(evidence: Evidence) -> Drawn:
             names=["dataset", "method", "kind", "row", "atom"],
         )
         numbers.append(values.set_index(index))
-    figure.suptitle(plain(run.dataset), fontweight="bold")
+    figure.suptitle(plain(dataset_name(run.dataset)), fontweight="bold")
     figure.colorbar(image, ax=axes, label="Pixel, relative to its image's largest", aspect=40)
     return figure, pd.concat(numbers).reset_index()

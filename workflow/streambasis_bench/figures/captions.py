@@ -8,18 +8,27 @@ _MAP = (
 )
 
 CAPTIONS = {
-    "accuracy_time": "Accuracy against the time for fit and labels, with one standard deviation "
-    "over seeds. Up and to the left is better. Hollow markers were timed on another machine.",
+    "benchmarks": "Accuracy with the number of clusters given, and one setting for each method on "
+    "all data sets. The numbers are NeighborCut's lead over the best rival, in points. Bars are "
+    "one standard deviation over seeds.",
+    "sensitivity": "Accuracy at each point of a grid of settings, a panel for each setting that "
+    f"varies. The dashed level is the method's fixed setting. {_SPREAD}",
+    "accuracy_time": "Accuracy against the time for fit and labels. The line is the Pareto front: "
+    "no method is both faster and more accurate than one named on it. The others carry their "
+    "number in the legend. Hollow markers were timed on another machine.",
     "recovery_map": "The share of the true subspaces' variance that each method's basis "
-    "expresses. PCA is a control. Grey cells have no finished run.",
+    "expresses. PCA is a control. White dots mark cells less than 0.05 above a random basis of "
+    "the same size. Grey cells have no finished run.",
     "recovery_convergence": "Expressed variance as the online methods see more samples, with the "
     f"batch methods' final values as dashed levels, and each method's time. {_SPREAD}",
-    "rank_influence": f"Recovery and accuracy for several sizes d of the basis. {_SPREAD}",
+    "rank_influence": "Recovery and accuracy for several sizes d of the basis. Dotted levels "
+    f"are chance: d/p for a random basis, and the largest class's share. {_SPREAD}",
     "mixture_embedding": f"Gaussian mixtures, coloured by component. {_MAP}",
     "factorization_time": "Time against the number of samples. The online methods make the same "
     f"number of steps at every n. A curve ends where larger runs were skipped or failed. {_SPREAD}",
     "factorization_convergence": "Reconstruction error against time, with least-squares codes for "
-    f"every method. The clock is stopped while the error is measured. {_SPREAD}",
+    "every method. cvxMF starts from k-means, close to its final error; the right panel shows the "
+    f"rest of its way. The clock is stopped while the error is measured. {_SPREAD}",
     "mnist_atoms": "Each method's atoms as images. Under an atom of online cvxMF stand the real "
     "samples that weigh most in it.",
     "pbmc_embedding": f"The samples of the data set named above the panels, by class. {_MAP}",
@@ -27,4 +36,19 @@ CAPTIONS = {
     f"surrogate g and empirical loss f, its step, and the gradient on held-out samples. {_SPREAD}",
     "cvxmf_theory": "Online cvxMF on the overlapping mixture, against the best basis D* in the "
     f"hull of all samples. Values of 0 cannot be drawn on these axes. {_SPREAD}",
+}
+TITLES = {
+    "benchmarks": "NeighborCut and its rivals",
+    "sensitivity": "Sensitivity to settings",
+    "accuracy_time": "Accuracy against time",
+    "recovery_map": "Recovery of corrupted subspaces",
+    "recovery_convergence": "Recovery as samples arrive",
+    "rank_influence": "The size of the basis",
+    "mixture_embedding": "Atoms among Gaussian mixtures",
+    "factorization_time": "Time of the factorizations",
+    "factorization_convergence": "Convergence of the factorizations",
+    "mnist_atoms": "Atoms as images",
+    "pbmc_embedding": "Atoms among the samples",
+    "olrsc_theory": "OLRSC's theorems",
+    "cvxmf_theory": "Online cvxMF's theorems",
 }

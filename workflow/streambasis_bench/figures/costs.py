@@ -1,17 +1,12 @@
-"""What the methods cost in time, and what they give for it."""
-
-from matplotlib.ticker import LogLocator, NullLocator
+"""What the methods cost in time."""
 
 from streambasis_bench.figures.style import (
-    GREY,
     Drawn,
     legend_above,
-    look,
     method_bands,
     no_runs,
     over_seeds,
     panels,
-    plain,
 )
 from streambasis_bench.results.evidence import Evidence
 
@@ -36,46 +31,20 @@ def factorization_convergence(evidence: Evidence) -> Drawn:
     traces = evidence.traces("factorization_convergence")
     if traces.empty:
         return no_runs()
-    curves = over_seeds(traces, ["method", "label", "step"], seconds="seconds", error="value")
+    last = traces.groupby(["method", "seed"])["value"].transform("last")
+    traces = traces.assign(from_final=100 * (traces["value"] / last - 1).abs())
+    keys = ["method", "label", "step"]
+    curves = over_seeds(traces, keys, seconds="seconds", error="value", from_final="from_final")
     # Seeds differ in their data, so a mean over only those that ran longest would jump.
     curves = curves[curves["n_seeds"] == curves.groupby("method")["n_seeds"].transform("max")]
-    figure, (panel,) = panels(1, 1, 2.6, 0.3)
-    panel.set(xlabel="Fit time (s)", ylabel="Mean error ‖x − Dα‖", xscale="log")
-    method_bands(panel, curves, "seconds", "error", markevery=0.15)
+    figure, (level, remaining) = panels(2, 2, 2.4, 0.3, sharex=True)
+    level.set(xlabel="Fit time (s)", ylabel="Mean error ‖x − Dα‖", xscale="log")
+    method_bands(level, curves, "seconds", "error", markevery=0.15)
+    # cvxMF starts from k-means, so near its end that only this scale shows it converge.
+    remaining.set(xlabel="Fit time (s)", ylabel="Distance from its final error (%)", yscale="log")
+    method_bands(remaining, curves.query("from_final > 0"), "seconds", "from_final", markevery=0.15)
+    for start in curves.query("method == 'cvxmf' and step == 0").itertuples():
+        place = (start.seconds, start.error)
+        level.annotate("k-means start", place, (0, -9), textcoords="offset points", fontsize=7)
     legend_above(figure)
     return figure, curves
-
-
-def accuracy_time(evidence: Evidence) -> Drawn:
-    runs = evidence.of("subspace_clustering", "matrix_factorization", "controls")
-    runs = runs.dropna(subset="accuracy").query("method != 'largest-class'")
-    if runs.empty:
-        return no_runs()
-    runs = runs.assign(
-        percent=100 * runs["accuracy"],
-        largest=100 * runs["largest_share"],
-        total=runs["fit_seconds"] + runs["label_seconds"],
-    )
-    keys = ["dataset", "method", "label", "other_machine"]
-    cells = over_seeds(runs, keys, accuracy="percent", seconds="total", largest_class="largest")
-    datasets = cells.groupby("dataset", sort=False)
-    figure, axes = panels(len(datasets), 3, 1.5, 0.5 + 0.05 * cells["method"].nunique())
-    for panel, (dataset, rows) in zip(axes, datasets, strict=True):
-        panel.set(title=plain(dataset), xscale="log")
-        panel.xaxis.set(major_locator=LogLocator(numticks=4), minor_locator=NullLocator())
-        # At least two powers of ten get a label.
-        panel.set_xlim(
-            rows["seconds"].min() / 4, rows["seconds"].max() * 4 + rows["seconds"].min() * 25
-        )
-        share = rows["largest_class"].mean()
-        panel.axhline(share, color=GREY, linestyle=":", linewidth=1, label="Largest class")
-        for row in rows.itertuples():
-            style = look(row.method)
-            style["fillstyle"] = "none" if row.other_machine else "full"
-            panel.plot(row.seconds, row.accuracy, linestyle="", label=plain(row.label), **style)
-            spread = row.accuracy - row.accuracy_sd, row.accuracy + row.accuracy_sd
-            panel.plot([row.seconds] * 2, spread, color=style["color"], linewidth=0.7)
-    figure.supxlabel("Time for fit and labels (s)")
-    figure.supylabel("Accuracy (%)")
-    legend_above(figure, 3, markerscale=1.3)
-    return figure, cells

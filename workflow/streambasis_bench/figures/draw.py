@@ -3,15 +3,18 @@
 import sys
 from pathlib import Path
 
-from matplotlib import style
-
-from streambasis.core.atomic import replacing
 from streambasis_bench.figures import atoms, costs, recovery, theory
+from streambasis_bench.figures.accuracy_time import accuracy_time
+from streambasis_bench.figures.benchmarks import benchmarks
+from streambasis_bench.figures.sensitivity import sensitivity
+from streambasis_bench.figures.style import paper_style, save
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 
 FIGURES = (
-    costs.accuracy_time,
+    benchmarks,
+    sensitivity,
+    accuracy_time,
     recovery.recovery_map,
     recovery.recovery_convergence,
     recovery.rank_influence,
@@ -27,17 +30,11 @@ FIGURES = (
 
 def main(results: Path) -> None:
     evidence = Evidence(results)
-    (results / "figures").mkdir(exist_ok=True)
-    with style.context(["default", Path(__file__).with_name("paper.mplstyle")]):
+    with paper_style():
         for draw in FIGURES:
             figure, numbers = draw(evidence)
             path = results / "figures" / draw.__name__
-            with replacing(path.with_suffix(".png")) as partial:
-                figure.savefig(partial)
-            figure.set_layout_engine("none")  # the layout is done, and is most of the time
-            with replacing(path.with_suffix(".pdf")) as partial:
-                # Without a date, the same numbers give the same file.
-                figure.savefig(partial, metadata={"CreationDate": None})
+            save(figure, path)
             write_csv(numbers, path.with_suffix(".csv"))
 
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 from matplotlib import colormaps
-from pandas import concat
+from pandas import DataFrame, Series, concat
 
 from streambasis_bench.figures.style import (
+    GREY,
     Drawn,
     band,
     legend_above,
@@ -18,21 +19,35 @@ from streambasis_bench.figures.style import (
 from streambasis_bench.results.evidence import Evidence
 
 CORRUPTION = "Corrupted share of entries, ρ"
+NEAR_CHANCE = 0.05
+
+
+def chance(rank: Series, runs: DataFrame) -> Series:
+    """A random basis of d directions in p dimensions expresses d/p of any variance, on average."""
+    return (rank / runs["n_features"]).clip(upper=1)
 
 
 def recovery_map(evidence: Evidence) -> Drawn:
     runs = evidence.of("recovery_map")
     if runs.empty:
         return no_runs()
-    cells = over_seeds(runs, ["method", "label", "dimension", "corruption"], ev="ev")
+    runs = runs.assign(chance=chance(runs["n_clusters"] * runs["dimension"], runs))
+    keys = ["method", "label", "dimension", "corruption"]
+    cells = over_seeds(runs, keys, ev="ev", chance="chance").drop(columns="chance_sd")
     dimensions, shares = np.unique(cells["dimension"]), np.unique(cells["corruption"])
-    methods = cells.groupby(["method", "label"], sort=False)
-    figure, axes = panels(len(methods), 3, 1.75, 0.3)
+    maps = [(label, rows, "ev") for (_, label), rows in cells.groupby(keys[:2], sort=False)]
+    maps.append(("Chance: a random basis", cells.drop_duplicates(keys[2:]), "chance"))
+    figure, axes = panels(len(maps), 3, 1.75, 0.3)
     colours = colormaps["viridis"].with_extremes(bad="0.85")
-    for panel, ((_, label), rows) in zip(axes, methods, strict=True):
-        grid = rows.pivot(index="corruption", columns="dimension", values="ev")
+    for panel, (label, rows, column) in zip(axes, maps, strict=True):
+        grid = rows.pivot(index="corruption", columns="dimension", values=column)
         grid = grid.reindex(index=shares, columns=dimensions)
         image = panel.imshow(grid, colours, vmin=0, vmax=1, origin="lower", aspect="auto")
+        if column == "ev":
+            blind = rows[rows["ev"] < rows["chance"] + NEAR_CHANCE]
+            across = np.searchsorted(dimensions, blind["dimension"])
+            up = np.searchsorted(shares, blind["corruption"])
+            panel.scatter(across, up, 2, "white", linewidths=0)
         panel.set_title(plain(label))
         for axis, values in ((panel.xaxis, dimensions), (panel.yaxis, shares)):
             places = range(len(values))[:: -(-len(values) // 6)]
@@ -75,8 +90,14 @@ def rank_influence(evidence: Evidence) -> Drawn:
     if runs.empty:
         return no_runs()
     keys = ["method", "label", "n_components", "corruption"]
-    percent = runs.assign(accuracy=100 * runs["accuracy"])
-    cells = over_seeds(percent, keys, ev="ev", accuracy="accuracy")
+    runs = runs.assign(
+        accuracy=100 * runs["accuracy"],
+        largest=100 * runs["largest_share"],
+        chance=chance(runs["n_components"], runs),
+    )
+    cells = over_seeds(
+        runs, keys, ev="ev", accuracy="accuracy", chance="chance", largest_class="largest"
+    ).drop(columns=["chance_sd", "largest_class_sd"])
     ranks = np.unique(cells["n_components"])
     colours = dict(zip(ranks, colormaps["viridis"](np.linspace(0, 0.9, len(ranks))), strict=True))
     methods = cells.groupby(["method", "label"], sort=False)
@@ -86,7 +107,9 @@ def rank_influence(evidence: Evidence) -> Drawn:
             line = {"color": colours[rank], "marker": "os^vD"[place % 5], "label": f"d = {rank:g}"}
             band(left, curve, "corruption", "ev", **line)
             band(right, curve, "corruption", "accuracy", **line)
+            left.axhline(curve["chance"].mean(), color=colours[rank], ls=":", lw=0.8, zorder=1)
+        right.axhline(rows["largest_class"].mean(), color=GREY, ls=":", lw=0.8, label="Chance")
         left.set(xlabel=CORRUPTION, ylabel=f"{plain(label)}: expressed variance", ylim=(0, 1.04))
         right.set(xlabel=CORRUPTION, ylabel=f"{plain(label)}: accuracy (%)", ylim=(0, 104))
-    legend_above(figure, 5)
+    legend_above(figure, 6)
     return figure, cells

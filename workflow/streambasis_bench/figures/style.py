@@ -2,12 +2,17 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from streambasis.core.atomic import replacing
 
 Drawn = tuple[Figure, pd.DataFrame]
 WIDTH = 5.5  # inches, the column of a one-column paper
@@ -16,7 +21,16 @@ WIDTH = 5.5  # inches, the column of a one-column paper
 # outnumber such colours, so those that share one differ in marker.
 BLUE, SKY, GREEN, ORANGE, RED = "#0072B2", "#56B4E9", "#009E73", "#E69F00", "#D55E00"
 PINK, INDIGO, WINE, OLIVE, GREY = "#CC79A7", "#332288", "#882255", "#999933", "#777777"
+CRIMSON = "#CC3311"
 _LOOKS = {
+    "neighbor-cut": (CRIMSON, "*"),
+    "leiden": (BLUE, "s"),
+    "umap-kmeans": (GREEN, "o"),
+    "kmeans-unit": (GREY, "x"),
+    "lsr": (INDIGO, "^"),
+    "rsim": (OLIVE, "P"),
+    "ssc-affine": (RED, "d"),
+    "lrr-l21": (GREEN, "v"),
     "olrsc": (BLUE, "o"),
     "olrsc-f": (SKY, "o"),
     "olrsc-default": (INDIGO, "o"),
@@ -48,6 +62,21 @@ def look(method: str) -> dict[str, Any]:
     place, spare = divmod(zlib.crc32(method.encode()), len(_SPARE_COLOURS))
     colour, marker = _LOOKS.get(method, (_SPARE_COLOURS[spare], (4 + place % 3, 1, 0)))
     return {"color": colour, "marker": marker}
+
+
+def paper_style() -> AbstractContextManager[None]:
+    """Fonts and lines for print, whatever the user's own settings for Matplotlib."""
+    return style.context(["default", Path(__file__).with_name("paper.mplstyle")])
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """Write the figure as PNG and PDF, with those suffixes added to `stem`."""
+    with replacing(Path(f"{stem}.png")) as partial:
+        figure.savefig(partial, format="png")
+    figure.set_layout_engine("none")  # the layout is done, and is most of the time
+    with replacing(Path(f"{stem}.pdf")) as partial:
+        # Without a date, the same numbers give the same file.
+        figure.savefig(partial, format="pdf", metadata={"CreationDate": None})
 
 
 def plain(text: str) -> str:
@@ -106,7 +135,7 @@ def method_bands(axes: Axes, rows: pd.DataFrame, x: str, y: str, **line: Any) ->
         band(axes, curve, x, y, label=plain(label), **look(method), **line)
 
 
-def no_runs() -> Drawn:
+def no_runs(message: str = "No finished runs for this figure") -> Drawn:
     figure = Figure((WIDTH, 0.6))
-    figure.text(0.5, 0.5, "No finished runs for this figure", ha="center", va="center")
+    figure.text(0.5, 0.5, message, ha="center", va="center")
     return figure, pd.DataFrame(columns=["dataset", "method"])

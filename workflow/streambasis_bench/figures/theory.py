@@ -6,10 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from streambasis_bench.claims.limits import distance_sums, gap_exponent
-from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, over_seeds, panels
+from streambasis_bench.figures.style import Drawn, band, no_runs, over_seeds, panels
 from streambasis_bench.results.evidence import Evidence
 
-STROKES = ("-", "--", ":", "-.")
+# The curves are quantities, not methods, so they take no method's colour.
+STROKES = (("0", "-"), ("0.25", "--"), ("0", ":"), ("0.45", "-."))
 
 
 def _curves(trace: pd.DataFrame) -> pd.DataFrame:
@@ -17,30 +18,34 @@ def _curves(trace: pd.DataFrame) -> pd.DataFrame:
     return over_seeds(trace, ["t"], **{name: name for name in measures})
 
 
-def _draw(panel: Axes, curves: pd.DataFrame, method: str, y: str, lines: Mapping[str, str]) -> None:
+def _draw(panel: Axes, curves: pd.DataFrame, y: str, lines: Mapping[str, str]) -> None:
     panel.set(xscale="log", yscale="log", xlabel="Step, t", ylabel=y)
-    for (column, label), stroke in zip(lines.items(), STROKES, strict=False):
+    for (column, label), (shade, stroke) in zip(lines.items(), STROKES, strict=False):
         positive = curves[curves[column] > 0]
-        band(panel, positive, "t", column, color=look(method)["color"], ls=stroke, label=label)
+        band(panel, positive, "t", column, color=shade, ls=stroke, lw=1.1, label=label)
     if len(lines) > 1:
-        # Above the panel, where no data can put a curve under it.
-        panel.legend(
-            loc="lower center",
-            bbox_to_anchor=(0.5, 1),
-            ncols=len(lines),
-            borderaxespad=0,
-            columnspacing=0.7,
-            handlelength=1.6,
-            handletextpad=0.3,
-        )
+        _legend(panel)
+
+
+def _legend(panel: Axes) -> None:
+    """Above the panel, where no data can put a curve under it."""
+    panel.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+        borderaxespad=0,
+        columnspacing=0.7,
+        handlelength=1.8,
+        handletextpad=0.3,
+    )
 
 
 def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label: str) -> None:
-    """The claimed rate, drawn from the curve's first point."""
-    t = curves["t"]
-    rate = curves[column].iloc[0] * (t / t.iloc[0]) ** exponent
-    (line,) = panel.plot(t, rate, color=GREY, linestyle="--", linewidth=1)
-    panel.legend([line], [f"claimed: {label}"])
+    """The claimed rate over the last two decades, where it is judged, a little above the curve."""
+    late = curves[curves["t"] >= curves["t"].max() / 100]
+    rate = 2 * late[column].iloc[0] * (late["t"] / late["t"].iloc[0]) ** exponent
+    panel.plot(late["t"], rate, color="0.3", linestyle="--", lw=0.8, label=f"claimed: {label}")
+    _legend(panel)
 
 
 def olrsc_theory(evidence: Evidence) -> Drawn:
@@ -63,7 +68,7 @@ def olrsc_theory(evidence: Evidence) -> Drawn:
     }
     figure, axes = panels(6, 2, 1.9, 0)
     for panel, (y, lines) in zip(axes, contents.items(), strict=True):
-        _draw(panel, curves, "olrsc", y, lines)
+        _draw(panel, curves, y, lines)
     _rate(axes[4], curves, "step", -1, "$1/t$")
     return figure, curves
 
@@ -81,7 +86,8 @@ def cvxmf_theory(evidence: Evidence) -> Drawn:
     }
     figure, axes = panels(4, 2, 2.0, 0)
     for panel, (y, lines) in zip(axes, contents.items(), strict=True):
-        _draw(panel, curves, "online-cvxmf", y, lines)
+        _draw(panel, curves, y, lines)
+    axes[2].set_yscale("linear")  # Growth like log t is then a straight line.
     _rate(axes[0], curves, "gap", -gap_exponent(trace), "$t^{-2/(m+2)}$")
     _rate(axes[1], curves, "drift", -1, "$1/t$")
     return figure, curves

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis_bench.claims.statements import NOTE
-from streambasis_bench.figures.captions import CAPTIONS
+from streambasis_bench.claims.statements import KINDS, NOTE
+from streambasis_bench.claims.table import COLUMNS, by_kind
+from streambasis_bench.figures.captions import CAPTIONS, TITLES
 from streambasis_bench.report.page import Picture, Table, write_report
 from streambasis_bench.results.csv_files import read_csv
+from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.tables.cells import LEGEND, TITLES, VERDICT_LEGEND, grid, read_cells
+from streambasis_bench.tables.cells import grid, legend, read_cells
+from streambasis_bench.tables.metrics import METRICS
+from streambasis_bench.tables.names import TABLES
+from streambasis_bench.tables.standing import standing
 
-TABLES = {
-    "subspace_clustering": "Subspace clustering",
-    "labelling_time": "Labelling",
-    "matrix_factorization": "Matrix factorization",
-    "controls": "Controls",
-}
+TITLE = "NeighborCut, and what holds in the papers on OLRSC and online convex matrix factorization"
 FACTS = {"cpu": "CPU", "blas": "BLAS", "versions": "Versions", "commit": "Commit"}
 
 
@@ -39,44 +39,98 @@ def _reproduced(title: str, cells: pd.DataFrame) -> list[str]:
     return [f"{sentence} ({'; '.join(rest)})." if rest else f"{sentence}."]
 
 
-def answer(tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> list[str]:
-    sentences = [line for title, cells in tables.items() for line in _reproduced(title, cells)]
-    sentences = sentences or ["No score of this run can be compared with a published one."]
-    for verdict, words in (("holds", "hold"), ("fails", "fail"), ("inconclusive", "are open")):
-        ids = claims["id"][claims["verdict"] == verdict]
-        if len(ids):
-            sentences.append(f"Claims that {words}, {len(ids)} of {len(claims)}: {', '.join(ids)}.")
+def _standings(tables: dict[str, pd.DataFrame], method: str) -> list[str]:
+    sentences = []
+    for name, cells in tables.items():
+        if name == "motion":
+            whole = cells.loc[[part.rpartition(", ")[2] == "all" for part in cells["part"]]]
+            sentence = standing(whole, method, "mean_error")
+        else:
+            sentence = standing(cells, method)
+        sentences += [f"{TABLES[name]}: {sentence}"] if sentence else []
     return sentences
 
 
-def main(results: Path) -> None:
-    folder = results / "paper_tables"
-    tables = {title: read_cells(folder / f"{name}.csv") for name, title in TABLES.items()}
-    columns = ["id", "verdict", "claim", "measured", "threshold"]
-    claims = read_csv(folder / "claims.csv", columns)[columns]
-    summary = answer(tables, claims)
-    if results.name == "quick":
-        summary.insert(0, "This is the quick run, on small data: it checks the suite only.")
+def _verdicts(claims: pd.DataFrame, kind: str) -> list[str]:
+    """A count, and in words each claim that does not hold."""
+    rows = claims[claims["kind"] == kind]
+    if rows.empty:
+        return []
+    sentences = [f"{KINDS[kind]}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold."]
+    for verdict, words in (("fails", "Failing"), ("inconclusive", "Inconclusive")):
+        cases = rows["claim"][rows["verdict"] == verdict]
+        if len(cases) == len(rows) > 1:
+            sentences.append(f"{words}: all.")
+        elif len(cases):
+            sentences.append(f"{words}: {'; '.join(f'“{claim}”' for claim in cases)}.")
+    return [" ".join(sentences)]
 
-    shown = [Table("Claims", claims.rename(columns=str.capitalize), NOTE)]
-    for title, cells in tables.items():
-        for metric, rows in cells.groupby("metric", sort=False):
-            note = f"{LEGEND} {VERDICT_LEGEND}" if rows["published"].notna().any() else LEGEND
-            shown.append(Table(f"{title}: {TITLES[metric]}", grid(cells, metric), note))
+
+def answer(tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> list[str]:
+    """What the suite's own methods and claims come to."""
+    beyond = {name: tables[name] for name in ("benchmarks", "motion")}
+    scores = [line for name, cells in tables.items() for line in _reproduced(TABLES[name], cells)]
+    return [
+        *_standings(beyond, "neighbor-cut"),
+        *(scores or ["No score of this run can be compared with a published one."]),
+        *_verdicts(claims, "paper"),
+        *_verdicts(claims, "solver"),
+    ]
+
+
+def _score_tables(tables: dict[str, pd.DataFrame]) -> list[Table]:
+    return [
+        Table(f"{TABLES[name]}: {METRICS[metric].title}", grid(cells, metric), legend(rows))
+        for name, cells in tables.items()
+        for metric, rows in cells.groupby("metric", sort=False)
+    ]
+
+
+def _claim_tables(claims: pd.DataFrame) -> list[Table]:
+    columns = ["claim", "verdict", "measured", "threshold", "id"]
+    return [
+        Table(title, rows[columns].rename(columns=str.capitalize), NOTE)
+        for title, rows in by_kind(claims).items()
+    ]
+
+
+def main(results: Path) -> None:
+    folder, runs, evidence = results / "paper_tables", read_runs(results), Evidence(results)
+    tables = {name: read_cells(folder / f"{name}.csv") for name in TABLES}
+    claims = read_csv(folder / "claims.csv", COLUMNS)
+    labels = dict(zip(runs["method"], runs["label"], strict=True))
+    own = {
+        method: labels[method]
+        for method in getattr(evidence, "own_methods", ())
+        if method in labels
+    }
+
+    summary = []
+    for method, label in own.items():
+        summary += _standings(tables, method) or [f"{label} is in no table: see the figures."]
+    summary += _verdicts(claims, "method")
+    if results.name == "quick":
+        caveat = "This is the quick run, on small data: it checks the suite only."
+        summary.append(caveat)
+    summary += answer(tables, claims)
+
+    theirs = {name: cells for name, cells in tables.items() if cells["method"].isin(own).any()}
+    rest = {name: cells for name, cells in tables.items() if name not in theirs}
+    shown = [*_score_tables(theirs), *_claim_tables(claims), *_score_tables(rest)]
     notes = (results / "notes.txt").read_text(encoding="utf-8").splitlines()
     if notes:
         summary.append("Stand-ins, gaps and warnings are listed under Notes on this run.")
         shown.append(Table("Notes on this run", pd.DataFrame({"Note": notes})))
 
-    runs = read_runs(results)
     write_report(
         results / "report.html",
-        "What holds in the papers on OLRSC and online convex matrix factorization",
+        f"{' and '.join(own.values())} against the baselines" if own else TITLE,
         summary=summary,
         tables=shown,
         pictures=[
-            Picture(name, results / "figures" / f"{name}.png", caption)
+            Picture(TITLES[name], results / "figures" / f"{name}.png", caption)
             for name, caption in CAPTIONS.items()
+            if name != "sensitivity" or len(getattr(evidence, "points", ()))
         ],
         facts={name: " | ".join(filter(None, runs[key].unique())) for key, name in FACTS.items()},
     )

@@ -1,4 +1,4 @@
-"""The papers' three tables and the controls, from runs.csv.
+"""The papers' tables, the controls and the field's benchmarks, from runs.csv.
 
 Usage: python -m streambasis_bench.tables.papers RESULTS
 """
@@ -9,16 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.tables.cells import summarise, write_table
+from streambasis_bench.tables.cells import write_table
+from streambasis_bench.tables.metrics import ERRORS, OF_REPRESENTATIONS
+from streambasis_bench.tables.summary import mean_rows, summarise
 
 PUBLISHED = Path(__file__).parents[1] / "published"
 METRICS = {
-    "benchmarks": ("accuracy", "fit_seconds"),
-    "motion": ("accuracy", "fit_seconds"),
-    "subspace_clustering": ("accuracy", "fit_seconds"),
+    "benchmarks": ("accuracy", *OF_REPRESENTATIONS, "fit_seconds"),
+    "motion": (*ERRORS, *OF_REPRESENTATIONS, "fit_seconds"),
+    "subspace_clustering": ("accuracy", *OF_REPRESENTATIONS, "fit_seconds"),
     "labelling_time": ("label_seconds",),
     "matrix_factorization": ("purity", "accuracy", "fit_seconds"),
-    "controls": ("accuracy", "purity", "fit_seconds"),
+    "controls": ("accuracy", "purity", *OF_REPRESENTATIONS, "fit_seconds"),
 }
 LABELLING_STEPS = {"olrsc": "Spectral step (OLRSC)", "olrsc-f": "k-means (OLRSC-F)"}
 # Rows that stand beside a published one although their data differ from it.
@@ -34,8 +36,12 @@ def table_cells(runs: pd.DataFrame, table: str) -> pd.DataFrame:
     runs = runs.assign(
         comparable=~runs["requested"].isin(LIKE), requested=runs["requested"].replace(LIKE)
     )
-    published = PUBLISHED / f"{table}.csv"
-    return summarise(runs, METRICS[table], pd.read_csv(published) if published.exists() else None)
+    path = PUBLISHED / f"{table}.csv"
+    published = pd.read_csv(path) if path.exists() else None
+    cells = summarise(runs, METRICS[table], published, split_motions=table == "motion")
+    if table == "benchmarks" and len(means := mean_rows(cells, "accuracy")):
+        return pd.concat([cells, means], ignore_index=True)
+    return cells
 
 
 def main(folder: str) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from streambasis.core.atomic import write_text
 
+LABEL = re.compile(r"[A-Za-z0-9:._/-]+")
 LATEX = str.maketrans(
     {
         **{character: "\\" + character for character in "&%$#_{}"},
@@ -20,27 +21,45 @@ MATHEMATICS = {
     **{"±": r"\pm", "†": r"\dagger", "‡": r"\ddagger", "≤": r"\le", "≥": r"\ge", "→": r"\to"},
     **{"α": r"\alpha", "λ": r"\lambda", "ρ": r"\rho", "σ": r"\sigma", "Δ": r"\Delta"},
     **{"Σ": r"\Sigma", "‖": r"\|", "−": "-", "×": r"\times", "·": r"\cdot", "ᵀ": "^T"},
+    **{"≈": r"\approx", "§": r"\S"},
 }
 
 
-def write_markdown(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
+class Bold(str):
+    """A cell whose first line is set in bold. Its frame must have the dtype object."""
+
+
+def markdown(tables: Mapping[str, pd.DataFrame], note: str = "") -> str:
     lines = []
     for heading, frame in tables.items():
         rows = [[_markdown(cell) for cell in row] for row in _rows(frame)]
         rows.insert(1, ["---"] * frame.shape[1])
         lines += [f"## {_markdown(heading)}", "", *(f"| {' | '.join(row)} |" for row in rows), ""]
-    write_text(path, "\n".join([*lines, _markdown(note)]).rstrip() + "\n")
+    return "\n".join([*lines, _markdown(note)]).rstrip() + "\n"
 
 
-def write_latex(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
-    """Floats to be \\input by a document that loads booktabs and graphicx."""
+def write_markdown(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
+    write_text(path, markdown(tables, note))
+
+
+def write_latex(
+    tables: Mapping[str, pd.DataFrame], path: Path, note: str = "", label: str = ""
+) -> None:
+    """Floats to be \\input by a document that loads booktabs and graphicx.
+
+    `label` is for a file of one table. It cannot be escaped, so it must match `LABEL`.
+    """
+    if label and not LABEL.fullmatch(label):
+        raise ValueError(f"a LaTeX label may hold letters, digits and :._/- only, not {label!r}")
     lines = [r"% Needs \usepackage{booktabs,graphicx}."]
     for heading, frame in tables.items():
         head, *body = (" & ".join(map(_latex_cell, row)) + r" \\" for row in _rows(frame))
+        if footer := frame.attrs.get("footer_rows"):
+            body.insert(-footer, r"\midrule")
         lines += [
             r"\begin{table}[htp]\centering",
-            rf"\caption{{{_latex(heading)}}}\smallskip",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\caption{{{_latex(heading)}}}" + (rf"\label{{{label}}}" if label else ""),
+            r"\smallskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}",
             *(r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"),
             rf"\par\smallskip{{\footnotesize {_latex(note)}\par}}",
@@ -50,11 +69,15 @@ def write_latex(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") 
 
 
 def _rows(frame: pd.DataFrame) -> list[list[str]]:
-    return [[str(cell) for cell in row] for row in [frame.columns, *frame.to_numpy()]]
+    rows = [frame.columns, *frame.to_numpy()]
+    return [[cell if isinstance(cell, str) else str(cell) for cell in row] for row in rows]
 
 
 def _markdown(text: str) -> str:
-    return "<br>".join(re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", text).splitlines())
+    lines = re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", text).splitlines()
+    if isinstance(text, Bold):
+        lines[0] = f"**{lines[0]}**"
+    return "<br>".join(lines)
 
 
 def _latex(text: str) -> str:
@@ -71,6 +94,8 @@ def _latex(text: str) -> str:
 
 def _latex_cell(text: str) -> str:
     lines = [_latex(line) for line in text.splitlines()]
+    if isinstance(text, Bold):
+        lines[0] = rf"\textbf{{{lines[0]}}}"
     if len(lines) < 2:
         return "".join(lines)
     return r"\begin{tabular}[t]{@{}l@{}}" + r" \\ ".join(lines) + r"\end{tabular}"

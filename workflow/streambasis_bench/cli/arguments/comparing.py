@@ -1,6 +1,8 @@
 """The flags of the commands that compare methods."""
 
+import argparse
 from pathlib import Path
+from typing import Any
 
 from streambasis_bench.cli.arguments.common import (
     Command,
@@ -11,6 +13,11 @@ from streambasis_bench.cli.arguments.common import (
 
 
 def add_commands(command: Command) -> None:
+    _add_compare(command)
+    _add_table(command)
+
+
+def _add_compare(command: Command) -> None:
     compare = command(
         "compare",
         "score all methods on a file with known classes",
@@ -28,4 +35,41 @@ def add_commands(command: Command) -> None:
     add("--seeds", type=whole(1), default=3, metavar="N", help="runs of each method (default: 3)")
     add("--time-limit", type=whole(1), default=600, metavar="SECONDS",
         help="for one run (default: 600)")  # fmt: skip
+    add("--row-length", type=_length, metavar="L",
+        help="follow the suite's protocol: shuffle the rows and scale each to length L, which is 1 "
+        "in the papers' tables and none in `benchmarks` (default: rows as they are)")  # fmt: skip
     add_preparation(compare)
+
+
+def _add_table(command: Command) -> None:
+    table = command(
+        "table",
+        "make a table for a paper, with ranks and tests, from a runs.csv",
+        "Tabulate one metric of the runs of the suite or of compare, with the best in bold and "
+        "mean ranks. Beside --out NAME.tex it writes paired tests to NAME-tests.tex, and a "
+        "critical-difference diagram to NAME-ranks.pdf and .png.",
+    )
+    add = table.add_argument
+    add("runs", type=Path, nargs="+", metavar="RUNS.csv", help="one file of runs, or several")
+    names: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "A,B"}
+    add("--methods", **names, help="the columns, in this order (default: all)")
+    add("--datasets", **names, help="the rows, in this order (default: all)")
+    add("--experiment", **names, help="default: the one that holds most of the chosen cells")
+    add("--metric", default="accuracy", metavar="NAME",
+        help="accuracy (the default), purity, nmi, ari, mean_error, median_error, subspace_error, "
+        "connectivity, ev, fit_seconds, label_seconds or peak_mb")  # fmt: skip
+    add("--out", type=Path, metavar="FILE", help=".tex, .md or .csv (default: print Markdown)")
+    add("--caption", metavar="TEXT", help="plain text (default: the metric's name)")
+    add("--label", default="", metavar="NAME", help="the LaTeX label, such as tab:accuracy")
+    add("--transpose", action="store_true", help="methods in rows, and data sets in columns")
+
+
+def _length(text: str) -> float | str:
+    if text.lower() == "none":
+        return "none"
+    try:
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is neither a positive number nor none")

@@ -1,0 +1,114 @@
+"""Read a runs.csv that a user names: the suite's, compare's, or one saved by a spreadsheet."""
+
+import csv
+import io
+import json
+import re
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+
+from streambasis.io import InputError
+from streambasis_bench.results.csv_files import FORMULA
+from streambasis_bench.tables.metrics import METRICS, SCORES
+
+MOST_BYTES = 200_000_000  # The full suite writes about 2 MB.
+TITLE_LINES = 20
+TEXTS = ("experiment", "dataset", "requested", "method", "label", "status", "sequence", "point")
+NUMBERS = (*METRICS, "seed", "n_clusters", "largest_share", "row_length")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
+
+
+def read_saved_runs(path: Path) -> pd.DataFrame:
+    """The runs, with every column of `TEXTS`. The index is each run's line in the file."""
+    runs = _texts(path)
+    for name in runs.columns.intersection(NUMBERS):
+        runs[name] = _numbers(runs[name], path)
+    for name in runs.columns.intersection(SCORES):
+        _refuse(runs[name], runs[name].abs() > 1, path, "is no fraction; 85% is written 0.85")
+    if "other_machine" in runs:
+        runs["other_machine"] = runs["other_machine"].str.lower().isin(["true", "1"])
+    runs = runs.assign(**{name: "" for name in TEXTS if name not in runs})
+    for name in ("dataset", "method"):
+        _refuse(runs[name], runs[name] == "", path, "is empty")
+    _refuse(runs["point"], ~runs["point"].map(_is_point), path, 'is not like {"lam": 0.1}')
+    return runs.assign(
+        status=runs["status"].str.lower().replace("", "ok"),
+        label=runs["label"].where(runs["label"] != "", runs["method"]),
+        requested=runs["requested"].where(runs["requested"] != "", runs["dataset"]),
+    )
+
+
+def _texts(path: Path) -> pd.DataFrame:
+    with path.open("rb") as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a table of runs")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8") from None
+    try:
+        separator, header_line, names = _header(text, path)
+        reader = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        lines = [(reader.line_num, row) for row in reader if reader.line_num > header_line]
+    except csv.Error as error:
+        raise InputError(f"{path} is not a CSV file: {error}") from None
+    # Files joined end to end repeat their header.
+    rows = {line: row for line, row in lines if "".join(row).strip() and _names(row) != names}
+    if not rows:
+        raise InputError(f"{path} holds no runs")
+    width = max(place for place, name in enumerate(names) if name) + 1
+    for line, row in rows.items():
+        if len(row) < width or "".join(row[len(names) :]).strip():
+            raise InputError(f"{path}, line {line}: {len(row)} field(s) under {len(names)} names")
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path} has two columns named {twice[0]!r}")
+    defused = re.compile("^'" + FORMULA)
+    cells = [[defused.sub("", cell).strip() for cell in row[:width]] for row in rows.values()]
+    return pd.DataFrame(cells, list(rows), names[:width]).drop(columns="", errors="ignore")
+
+
+def _header(text: str, path: Path) -> tuple[str, int, list[str]]:
+    """The separator, the line and the names of the first row that holds the two key columns."""
+    for number, line in enumerate(islice(io.StringIO(text, newline=""), TITLE_LINES), 1):
+        for separator in ",;\t|":
+            names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            if {"dataset", "method"} <= set(names):
+                if {"metric", "mean"} <= set(names):
+                    raise InputError(f"{path} is a finished table; name the runs.csv behind it")
+                return separator, number, names
+    raise InputError(f"{path} has no header with the columns dataset and method; is it a runs.csv?")
+
+
+def _names(row: list[str]) -> list[str]:
+    return ["_".join(name.lower().split()) for name in row]
+
+
+def _numbers(texts: pd.Series, path: Path) -> pd.Series:
+    given = texts.where(~texts.str.lower().isin(MISSING), "")
+    commas = given.str.contains(",")
+    # A column in which every comma could also group thousands is not guessed at.
+    if commas.any() and given[commas].str.fullmatch(r"[1-9]\d{0,2},\d{3}").all():
+        _refuse(texts, commas, path, "may have a decimal comma or group thousands; use a point")
+    if not given.str.contains(".", regex=False).any():
+        given = given.str.replace(",", ".")
+    numbers = pd.to_numeric(given.str.replace("−", "-"), errors="coerce").astype(float)
+    _refuse(texts, ~(numbers.abs() < float("inf")) & (given != ""), path, "is not a number")
+    return numbers
+
+
+def _is_point(text: str) -> bool:
+    try:
+        return not text or isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _refuse(column: pd.Series, wrong: pd.Series, path: Path, fault: str) -> None:
+    if wrong.any():
+        line = wrong.idxmax()
+        raise InputError(f"{path}, line {line}: {column.name} {str(column[line])[:40]!r} {fault}")
