@@ -8,9 +8,11 @@ from streambasis_baselines.common.method import Claim, Method, Task
 _FILES = {
     "LRR": "lrr",
     "LRR2": "lrr2",
+    "LSR": "lsr",
     "MF": "mf",
     "ORPCA": "orpca",
     "PCP": "pcp",
+    "RSIM": "rsim",
     "SSC": "ssc",
     "SSCOMP": "ssc_omp",
     "ConvexMF": "cvxmf",

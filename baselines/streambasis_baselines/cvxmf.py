@@ -37,6 +37,8 @@ class ConvexMF(Factorization):
         What k-means labels; "codes" is G before its scaling. None leaves out the labels.
     callback : callable, optional
         Called with the estimator after every round.
+    report_start : bool
+        Call it before the first round too, with ``n_iter_`` 0.
     random_state : int, RandomState or None
 
     Attributes
@@ -57,6 +59,7 @@ class ConvexMF(Factorization):
         tol: float = 1e-6,
         cluster_on: str | None = "reconstruction",
         callback: Callable[[Any], object] | None = None,
+        report_start: bool = False,
         random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -64,6 +67,7 @@ class ConvexMF(Factorization):
         self.tol = tol
         self.cluster_on = cluster_on
         self.callback = callback
+        self.report_start = report_start
         self.random_state = random_state
 
     def _n_entries(self, n_samples: int, n_features: int) -> float:
@@ -74,28 +78,40 @@ class ConvexMF(Factorization):
         Z = used_features(X)
         Z /= np.abs(Z).max() or 1
         start = fit_kmeans(Z, self.n_clusters, self.random_state, n_init=3).labels_
+        if self.callback and self.report_start:
+            self._keep(X, *_start(start, self.n_clusters, X.dtype), 0)
+            self.callback(self)
         rounds = islice(multiplicative_updates(Z, start, self.n_clusters), self.max_iter)
         previous = np.inf
         for n_iter, (W, G, error) in enumerate(rounds, start=1):
             fall, previous = abs(previous - error), error
             is_last = fall < self.tol or n_iter == self.max_iter
             if is_last or self.callback:
-                atoms, sums = W.T @ X, W.sum(axis=0)
-                self.components_, self.codes_ = atoms / sums[:, None], G * sums
-                self.n_iter_ = n_iter
+                atoms = self._keep(X, W, G, n_iter)
             if self.callback:
                 self.callback(self)
             if is_last:
                 break
         return G, atoms, fall
 
+    def _keep(self, X: np.ndarray, W: np.ndarray, G: np.ndarray, n_iter: int) -> np.ndarray:
+        """Set the fitted attributes, and return the atoms before their scaling."""
+        atoms, sums = W.T @ X, W.sum(axis=0)
+        self.components_, self.codes_, self.n_iter_ = atoms / sums[:, None], G * sums, n_iter
+        return atoms
+
+
+def _start(labels: np.ndarray, k: int, dtype: np.dtype) -> tuple[np.ndarray, np.ndarray]:
+    """W and G from a clustering."""
+    G = (np.eye(k)[labels] + 0.2).astype(dtype)
+    return G / np.maximum(np.bincount(labels, minlength=k), 1).astype(dtype), G
+
 
 def multiplicative_updates(
     X: np.ndarray, labels: np.ndarray, k: int
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
     """W, G and the squared error as a share of ‖X‖², after each round from a clustering."""
-    G = (np.eye(k)[labels] + 0.2).astype(X.dtype)
-    W = G / np.maximum(np.bincount(labels, minlength=k), 1).astype(X.dtype)
+    W, G = _start(labels, k, X.dtype)
     total = float(np.einsum("ij,ij->", X, X, dtype=np.float64)) or 1.0
     rounds = _nonnegative_rounds if X.min() >= 0 else _signed_rounds
     for gain in rounds(X, W, G):
@@ -178,7 +194,9 @@ def _gram_parts(
 
 METHOD = Method(
     "cvxmf",
-    lambda task: ConvexMF(task.n_clusters, tol=0, cluster_on="codes", random_state=task.seed),
+    lambda task: ConvexMF(
+        task.n_clusters, tol=0, cluster_on="codes", report_start=True, random_state=task.seed
+    ),
     FACTORIZATION_EXPERIMENTS,
     label="cvxMF",
     batch=True,

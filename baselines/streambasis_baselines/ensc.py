@@ -124,7 +124,7 @@ class EnSC(SparseExpressive):
 METHOD = Method(
     "ensc",
     lambda task: EnSC(task.n_clusters, random_state=task.seed),
-    ("controls",),
+    ("controls", "benchmarks"),
     label="EnSC",
     batch=True,
     dtype="float32",

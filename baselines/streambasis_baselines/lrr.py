@@ -136,8 +136,17 @@ class LRR(SelfExpressive):
 METHOD = Method(
     "lrr",
     lambda task: LRR(task.n_clusters, random_state=task.seed),
-    ("subspace_clustering", "recovery_map", "recovery_convergence"),
+    ("subspace_clustering", "recovery_map", "recovery_convergence", "benchmarks"),
     label="LRR",
     batch=True,
     dtype="float32",
+)
+BY_SAMPLE = Method(
+    "lrr-l21",
+    lambda task: LRR(
+        task.n_clusters, alpha=4, error_norm="l21", normalize=False, random_state=task.seed
+    ),
+    ("motion",),
+    label="LRR (l21)",
+    batch=True,
 )

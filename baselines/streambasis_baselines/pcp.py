@@ -58,7 +58,7 @@ class PCP(BatchEstimator):
         checks.check_positive(self, "alpha")
         checks.check_positive(self, "tol", allow_zero=True)
         checks.check_counts(self, "max_iter")
-        Z = self._dense_copy(checks.check_rows(self, X))
+        Z = self._dense_copy(self._begin_fit(X))
         is_wide = Z.shape[0] < Z.shape[1]
         if is_wide:  # the same problem, with the smaller Gram matrix
             Z = Z.T.copy()

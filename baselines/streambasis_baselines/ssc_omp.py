@@ -103,7 +103,7 @@ class SSCOMP(SparseExpressive):
 METHOD = Method(
     "ssc-omp",
     lambda task: SSCOMP(task.n_clusters, random_state=task.seed),
-    ("controls",),
+    ("controls", "benchmarks"),
     label="SSC-OMP",
     batch=True,
     dtype="float32",

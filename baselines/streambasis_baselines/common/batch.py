@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from streambasis.core import checks
 from streambasis.core.kmeans import CLUSTER_ON, cluster_codes
 from streambasis.core.spectral import spectral_labels
+from streambasis_baselines.common.fitted import check_fitted_arrays
 
 MAX_PAIRWISE_SAMPLES = 100_000
 FACTORIZATION_EXPERIMENTS = (
@@ -48,6 +49,18 @@ class BatchEstimator(BaseEstimator):
         """About how many floats a fit holds at its peak."""
         raise NotImplementedError
 
+    def _begin_fit(self, X: Any) -> Any:
+        """Check X, and forget the last fit, lest a result that this one leaves out outlive it."""
+        X = checks.check_rows(self, X)
+        for name in vars(self).keys() - {"n_features_in_", "feature_names_in_"}:
+            if name.endswith("_"):
+                delattr(self, name)
+        return X
+
+    def _restore_state(self, state: dict[str, Any]) -> None:
+        check_fitted_arrays(state)
+        vars(self).update(state)
+
     def _dense_copy(self, X: Any) -> np.ndarray:
         n_bytes = self._n_entries(*X.shape) * np.dtype(checks.float_type(X)).itemsize
         checks.require_memory(self, X.shape, n_bytes, self._online_method)
@@ -78,7 +91,7 @@ class SelfExpressive(ClusterMixin, BatchEstimator):
         """Cluster the rows of X, of shape (n_samples, n_features); y is ignored."""
         self._check_settings()
         checks.check_choice(self, "assign_labels", ("spectral", None))
-        X = checks.check_rows(self, X)
+        X = self._begin_fit(X)
         n_samples = X.shape[0]
         checks.check_n_clusters(self, n_samples)
         if n_samples > MAX_PAIRWISE_SAMPLES:
@@ -113,7 +126,7 @@ class Factorization(ClusterMixin, BatchEstimator):
         checks.check_counts(self, "max_iter")
         checks.check_positive(self, "tol", allow_zero=True)
         checks.check_choice(self, "cluster_on", CLUSTER_ON)
-        X = checks.check_rows(self, X)
+        X = self._begin_fit(X)
         checks.check_n_clusters(self, X.shape[0])
         codes, atoms, fall = self._factorize(self._dense_copy(X))
         warn_if_unconverged(self, fall, "last fall in the error")

@@ -1,10 +1,11 @@
 """A small elastic net, solved exactly by an active set (Lawson and Hanson's, with signs)."""
 
 import numpy as np
-from numba import njit
+
+from streambasis.core.compiling import kernel
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def solve_elastic_net(
     gram: np.ndarray, target: np.ndarray, l1: float, l2: float, c: np.ndarray
 ) -> None:

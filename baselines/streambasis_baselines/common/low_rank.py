@@ -6,8 +6,8 @@ Samples are rows. Each problem is split by constraints x = y, with x and y updat
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from streambasis.core.compiling import kernel
 from streambasis.core.threads import blocks
 
 RELAXATION = 1.3
@@ -51,14 +51,14 @@ class Constraint:
             self._multiplier /= change
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@kernel(fastmath=True)
 def _relax(x: np.ndarray, y: np.ndarray, u: np.ndarray) -> None:
     for i in range(x.shape[0]):
         for j in range(x.shape[1]):
             u[i, j] += y[i, j] + RELAXATION * (x[i, j] - y[i, j])
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@kernel(fastmath=True)
 def _ascend(
     x: np.ndarray, y: np.ndarray, y_old: np.ndarray, u: np.ndarray
 ) -> tuple[float, float, float]:
@@ -73,7 +73,7 @@ def _ascend(
     return gap**0.5, step**0.5, size**0.5
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@kernel(fastmath=True)
 def remove_errors(
     Z: np.ndarray, target: np.ndarray, threshold: float, by_row: bool, out: np.ndarray
 ) -> None:

@@ -5,7 +5,8 @@ multipliers fold into one vector r of the data's dimension. From r = z and c = 0
 
     h = K·r,    c' = soft(c + P·h, 1/μ2),    r' = r + z + Pᵀ(c − 2c'),
 
-with the sample's own coefficient held at 0. The noise form also takes ρ·h from r'.
+with the sample's own coefficient held at 0. The noise form also takes ρ·h from r'. The affine
+form gives the samples one more, constant feature, which they must fit without error.
 
 Nearly all of P·h is too small to lift a zero of c. Since |p_i·(h − h0)| ≤ ‖p_i‖_K·‖h − h0‖_{K⁻¹},
 one full product at h0 tells for each atom how far h may drift before it needs another look,
@@ -16,8 +17,9 @@ So the iterates are those of the plain rounds, for a fraction of their work.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import sparse
+
+from streambasis.core.compiling import kernel
 
 # Rough costs in nanoseconds, per atom and per feature of it. They affect only the speed.
 _FULL_PRODUCT_COST, _SINGLE_PRODUCT_COST = (2.0, 0.025), (20.0, 0.3)
@@ -35,11 +37,18 @@ class _Lists(NamedTuple):
 
 
 class Rounds:
-    """The problem whose atoms P are the n samples, followed by I/γ in the outlier form."""
+    """The problem whose atoms P are the n samples, followed by I/γ in the outlier form.
 
-    def __init__(self, P: np.ndarray, n: int, rho: float, threshold: float) -> None:
+    If it is `affine`, the last feature is the constant one.
+    """
+
+    def __init__(
+        self, P: np.ndarray, n: int, rho: float, threshold: float, affine: bool = False
+    ) -> None:
         self._P, self._n, self._threshold = P, n, P.dtype.type(threshold)
-        self._damping = rho if len(P) == n else 0.0
+        self._damping = np.full(P.shape[1], rho, P.dtype) if len(P) == n else None
+        if affine and self._damping is not None:
+            self._damping[-1] = 0
         double = P.astype(np.float64, copy=False)
         self._K = np.linalg.inv(double.T @ double + rho * np.eye(P.shape[1])).astype(P.dtype)
         self._reach = np.sqrt(np.maximum(np.einsum("ij,ij->i", P @ self._K, P), 1e-12))
@@ -77,7 +86,7 @@ class Rounds:
             change = _update(
                 P, n, self._reach, threshold, H, drift, path, products, stale, lists, fitted
             )
-            misfit = Z - fitted - self._damping * H if self._damping else Z - fitted
+            misfit = Z - fitted if self._damping is None else Z - fitted - self._damping * H
             R += misfit
             R -= fitted
             if tol > 0 or n_iter == max_iter:
@@ -93,7 +102,7 @@ class Rounds:
         return coefficients[:, :n], n_iter, residual
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _distance(H: np.ndarray, H0: np.ndarray, R: np.ndarray, R0: np.ndarray) -> np.ndarray:
     """‖h − h0‖ in the metric K⁻¹."""
     distance = np.empty(len(H), H.dtype)
@@ -105,12 +114,12 @@ def _distance(H: np.ndarray, H0: np.ndarray, R: np.ndarray, R0: np.ndarray) -> n
     return distance
 
 
-@njit(inline="always")
+@kernel(inline="always")
 def _is_due(slack: float, drift: float, path: float) -> bool:
     return (-path <= slack) & (slack <= drift)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count_due(lists: _Lists, drift: np.ndarray, path: np.ndarray, n: int) -> np.ndarray:
     counts, atoms, _, slack = lists
     due = np.empty_like(counts)
@@ -122,7 +131,7 @@ def _count_due(lists: _Lists, drift: np.ndarray, path: np.ndarray, n: int) -> np
     return due
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _list_atoms(
     products: np.ndarray,
     stale: np.ndarray,
@@ -154,7 +163,7 @@ def _list_atoms(
         counts[j] = count
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _update(
     P: np.ndarray,
     n: int,

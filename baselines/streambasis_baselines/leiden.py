@@ -1,0 +1,72 @@
+"""Traag, Waltman, van Eck. From Louvain to Leiden: Guaranteeing Well-Connected Communities.
+Scientific Reports, 2019. By igraph, on the graph that scanpy would give it.
+"""
+
+import random
+
+import numpy as np
+from scipy import sparse
+
+from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.neighbor_graph import GraphClusterer, unless_installed
+
+RESOLUTIONS = (1e-3, 1e3)
+BISECTIONS = 14
+
+
+class Leiden(GraphClusterer):
+    """Modularity's resolution is bisected towards `n_clusters`, which it cannot always reach."""
+
+    def _cluster(
+        self, Z: np.ndarray, nearest: np.ndarray, distances: np.ndarray, seed: int
+    ) -> np.ndarray:
+        import igraph
+
+        edges = sparse.triu(fuzzy_graph(nearest, distances), 1, format="coo")
+        graph = igraph.Graph(len(Z), np.column_stack(edges.coords).tolist())
+        weights, (low, high), tries = edges.data.tolist(), RESOLUTIONS, []
+        igraph.set_random_number_generator(random.Random(seed))
+        try:
+            for _ in range(BISECTIONS):
+                resolution = (low * high) ** 0.5
+                found = graph.community_leiden("modularity", weights, resolution, n_iterations=2)
+                tries.append((abs(len(found) - self.n_clusters), resolution, found.membership))
+                if len(found) == self.n_clusters:
+                    break
+                low, high = (
+                    (resolution, high) if len(found) < self.n_clusters else (low, resolution)
+                )
+        finally:
+            igraph.set_random_number_generator(random)  # Its default.
+        _, self.resolution_, labels = min(tries, key=lambda each: each[0])
+        return np.array(labels)
+
+
+def fuzzy_graph(nearest: np.ndarray, distances: np.ndarray) -> sparse.csr_array:
+    """UMAP's weights (McInnes, Healy, Melville 2018), without the wait for its compiled code.
+
+    A row's weights are exp(−(d − ρ)/σ), where ρ is its least positive distance and σ makes them
+    sum to log₂ of the number of neighbours. The weights a and b of a pair join as a + b − ab.
+    """
+    n, count = nearest.shape
+    others = distances[:, 1:].astype(np.float64)
+    rho = np.min(others, axis=1, where=others > 0, initial=np.inf, keepdims=True)
+    excess = np.maximum(others - rho, 0)
+    excess /= np.maximum(excess.max(axis=1, keepdims=True), 1e-300)
+    log_sigma = np.zeros((n, 1))
+    for step in 8 * 0.5 ** np.arange(20):
+        weights = np.exp(-excess / np.exp(log_sigma))
+        log_sigma -= step * np.sign(weights.sum(axis=1, keepdims=True) - np.log2(count))
+    found = nearest[:, 1:] >= 0  # An approximate search marks a gap with −1.
+    half = sparse.csr_array((weights[found], (found.nonzero()[0], nearest[:, 1:][found])), (n, n))
+    return half + half.T - half * half.T
+
+
+METHOD = Method(
+    "leiden",
+    lambda task: Leiden(task.n_clusters, random_state=task.seed),
+    ("benchmarks",),
+    label="Leiden",
+    skip=unless_installed(igraph="igraph"),
+    dtype="float32",
+)
