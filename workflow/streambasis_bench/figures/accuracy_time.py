@@ -30,19 +30,21 @@ def _draw(panel: Axes, cells: pd.DataFrame, numbers: dict[str, int]) -> None:
     seconds, front = cells["seconds"], cells[cells["on_front"]].sort_values("seconds")
     # At least two powers of ten get a label.
     right = max(2 * seconds.max(), 30 * seconds.min())
-    panel.set(xscale="log", xlim=(seconds.min() / 4, right))
+    panel.set(xscale="log", xlim=(seconds.min() / 6, right))
     panel.xaxis.set(major_locator=LogLocator(numticks=6), minor_locator=NullLocator())
     panel.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     steps = [*front["seconds"], right], [*front["accuracy"], front["accuracy"].max()]
     panel.step(*steps, where="post", color="0.6", linewidth=0.8, label="Pareto front")
     low, high = cells["accuracy"].min(), cells["accuracy"].max()
     span = max(high - low, 5)
-    panel.set_ylim(low - 0.15 * span, high + 0.3 * span)  # The room above is for the front's names.
+    panel.set_ylim(
+        low - 0.15 * span, high + 0.35 * span
+    )  # The room above is for the front's names.
     share = cells["largest_class"].mean()
     panel.axhline(share, color=GREY, linestyle=":", linewidth=0.8, label="Largest class")
     for row in cells.itertuples():
         style = look(row.method) | {"fillstyle": "none" if row.other_machine else "full"}
-        label = f"{numbers[row.method]} {plain(row.label)}"
+        label = f"{numbers[row.method]}: {plain(row.label)}"
         panel.plot(row.seconds, row.accuracy, linestyle="", markersize=3.5, label=label, **style)
 
 

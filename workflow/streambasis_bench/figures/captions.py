@@ -17,8 +17,8 @@ CAPTIONS = {
     "no method is both faster and more accurate than one named on it. The others carry their "
     "number in the legend. Hollow markers were timed on another machine.",
     "recovery_map": "The share of the true subspaces' variance that each method's basis "
-    "expresses. PCA is a control. White dots mark cells less than 0.05 above a random basis of "
-    "the same size. Grey cells have no finished run.",
+    "expresses. PCA is a control. White dots mark cells less than 0.05 above chance, which is "
+    "a random basis of the same size. Grey cells have no finished run.",
     "recovery_convergence": "Expressed variance as the online methods see more samples, with the "
     f"batch methods' final values as dashed levels, and each method's time. {_SPREAD}",
     "rank_influence": "Recovery and accuracy for several sizes d of the basis. Dotted levels "

@@ -20,7 +20,7 @@ def label_points(
     scale = 72 / panel.figure.dpi
     centres = panel.transData.transform(points) * scale
     frame = panel.get_window_extent().get_points().reshape(1, 4) * scale
-    taken = np.hstack([centres - MARKER, centres + MARKER])
+    taken = np.vstack([np.hstack([centres - MARKER, centres + MARKER]), *_strokes(panel) * scale])
     reach = np.repeat(REACHES, len(ANGLES))
     ways = np.tile(np.column_stack([np.cos(ANGLES), np.sin(ANGLES)]), (len(REACHES), 1))
     for place in np.argsort(np.logical_not(bold), kind="stable"):
@@ -45,6 +45,14 @@ def label_points(
             arrowprops=leader if reach[best] > REACHES[0] else None,
             in_layout=False,
         )
+
+
+def _strokes(panel: Axes) -> np.ndarray:
+    """A thin box, in pixels, around each piece of the panel's solid level and upright lines."""
+    solid = [line for line in panel.lines if line.get_linestyle() == "-"]
+    paths = [line.get_transform().transform(line.get_path().vertices) for line in solid]
+    ends = np.concatenate([np.stack([path[:-1], path[1:]], axis=1) for path in paths])
+    return np.hstack([ends.min(axis=1) - 0.3, ends.max(axis=1) + 0.3])
 
 
 def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -36,7 +36,7 @@ def recovery_map(evidence: Evidence) -> Drawn:
     cells = over_seeds(runs, keys, ev="ev", chance="chance").drop(columns="chance_sd")
     dimensions, shares = np.unique(cells["dimension"]), np.unique(cells["corruption"])
     maps = [(label, rows, "ev") for (_, label), rows in cells.groupby(keys[:2], sort=False)]
-    maps.append(("Chance: a random basis", cells.drop_duplicates(keys[2:]), "chance"))
+    maps.append(("Chance", cells.drop_duplicates(keys[2:]), "chance"))
     figure, axes = panels(len(maps), 3, 1.75, 0.3)
     colours = colormaps["viridis"].with_extremes(bad="0.85")
     for panel, (label, rows, column) in zip(axes, maps, strict=True):
@@ -82,7 +82,8 @@ def recovery_convergence(evidence: Evidence) -> Drawn:
     timing.set(title="Time", xlabel=CORRUPTION, ylabel="Fit time (s)", yscale="log")
     method_bands(timing, finals, "corruption", "fit_seconds")
     legend_above(figure, 6)
-    return figure, concat([curves.assign(kind="trace"), finals.assign(kind="final")])
+    parts = [curves.assign(kind="trace"), finals.assign(kind="final")]
+    return figure, concat(part for part in parts if len(part))
 
 
 def rank_influence(evidence: Evidence) -> Drawn:

@@ -41,10 +41,11 @@ def _legend(panel: Axes) -> None:
 
 
 def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label: str) -> None:
-    """The claimed rate over the last two decades, where it is judged, a little above the curve."""
+    """The claimed rate over the last two decades, where it is judged, from the curve's level."""
     late = curves[curves["t"] >= curves["t"].max() / 100]
-    rate = 2 * late[column].iloc[0] * (late["t"] / late["t"].iloc[0]) ** exponent
-    panel.plot(late["t"], rate, color="0.3", linestyle="--", lw=0.8, label=f"claimed: {label}")
+    rate = late[column].iloc[0] * (late["t"] / late["t"].iloc[0]) ** exponent
+    # Wide and pale, so that it shows beneath a curve that follows it.
+    panel.plot(late["t"], rate, color="0.65", lw=3.5, zorder=1.5, label=f"claimed: {label}")
     _legend(panel)
 
 
