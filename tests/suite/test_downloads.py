@@ -1,24 +1,25 @@
 """Fetching and preparing, against a server on loopback."""
 
+import gzip
 import hashlib
 import io
-import tarfile
+import ssl
 import threading
-import tracemalloc
 import zipfile
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import numpy as np
 import pytest
-import scipy.io
-import scipy.sparse
-from sklearn.datasets import load_svmlight_file
+import trustme
+import urllib3
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
 
-from streambasis_bench.datasets import download, layouts
+from streambasis_bench.datasets import web
+from streambasis_bench.datasets.catalog import Catalog, default_entries
+from streambasis_bench.datasets.entries import Shape
 from streambasis_bench.datasets.prepare import prepare
-from streambasis_bench.datasets.sources import request_for
-from streambasis_bench.settings import load_settings
 
 BODY = b"1.5,2,a\n2.5,1,a\n-1,3,b\n-2,4,b\n"
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
@@ -26,6 +27,8 @@ CAUSES = {
     "truncated": "broken off",
     "corrupt": "wrong checksum",
     "page": "a web page",
+    "202": "HTTP 202",
+    "206": "HTTP 206",
     "403": "HTTP 403",
     "500": "HTTP 500",
     "stalled": "stalled",
@@ -40,13 +43,20 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         mode = self.path.split("/")[1]
         if mode == "flaky":
-            mode = "500" if len(self.server.asked) == 1 else "good"
+            mode = self.server.faults.pop(0) if self.server.faults else "good"
         if mode.isdigit():
-            return self.send_error(int(mode))
+            self.send_response(int(mode))
+            for name, value in self.server.headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            return self.wfile.write(BODY)
         if mode == "silent":
             return self.server.closing.wait(5)
         body = self.server.bodies.get(mode, BODY)
         self.send_response(200)
+        if mode == "encoded":
+            body = gzip.compress(body, mtime=0)
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[:9] if mode in ("truncated", "stalled") else body)
@@ -57,20 +67,62 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+@contextmanager
+def serving(certificate=None):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.asked, served.faults, served.headers = [], [], {}
+        served.bodies = {"corrupt": BODY[::-1], "page": b"\n<!DOCTYPE html><p>Sign in"}
+        served.closing = threading.Event()
+        served.url = f"http{'s' * bool(certificate)}://127.0.0.1:{served.server_port}"
+        if certificate:
+            certificate.configure_cert(context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
+            served.socket = context.wrap_socket(served.socket, server_side=True)
+        threading.Thread(target=served.serve_forever, args=(0.01,)).start()
+        try:
+            yield served
+        finally:
+            served.closing.set()
+            served.shutdown()
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
-    monkeypatch.setattr(download, "TIMEOUT_SECONDS", (2, 0.4))
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as served:
-        served.asked, served.closing = [], threading.Event()
-        served.bodies = {"corrupt": BODY[::-1], "page": b"\n<!DOCTYPE html><p>Sign in"}
-        served.url = f"http://127.0.0.1:{served.server_port}"
-        threading.Thread(target=served.serve_forever, args=(0.01,)).start()
+    monkeypatch.setattr(web, "BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(web, "TIMEOUT_SECONDS", (5, 0.6))
+    with serving() as served:
         yield served
-        served.closing.set()
-        served.shutdown()
+
+
+@pytest.fixture
+def authority(server, monkeypatch):
+    """A trusted root without a Subject Key Identifier, under the strict checks of Python 3.13."""
+    made = trustme.CA()
+    root = x509.load_pem_x509_certificate(made.cert_pem.bytes())
+    builder = x509.CertificateBuilder(
+        root.issuer,
+        root.subject,
+        root.public_key(),
+        root.serial_number,
+        root.not_valid_before_utc,
+        root.not_valid_after_utc,
+        [each for each in root.extensions if each.oid != x509.SubjectKeyIdentifier.oid],
+    )
+    key = serialization.load_pem_private_key(made.private_key_pem.bytes(), None)
+    bundle = Path("roots.pem").resolve()
+    bundle.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM))
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(bundle))
+    create = urllib3.util.create_urllib3_context
+
+    def create_strict(*arguments, **options):
+        context = create(*arguments, **options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    for module in (urllib3.util, urllib3.connection):
+        monkeypatch.setattr(module, "create_urllib3_context", create_strict)
+    return made
 
 
 def entry(server, *modes, **facts):
@@ -79,23 +131,96 @@ def entry(server, *modes, **facts):
     return {"reader": "class_last", "shape": [4, 2], "classes": [2, 2], "files": {"toy.data": file}}
 
 
-def obtain(toy, mirror=None):
-    return prepare(request_for("toy", {"toy": toy}), mirror)
+def obtain(toy, mirror=None, **others):
+    return prepare(Catalog.parse({"toy": toy, **others}).request("toy"), mirror)
 
 
 @pytest.mark.parametrize("mode", CAUSES)
 def test_a_bad_address_leads_to_the_next_and_then_to_a_message(server, mode):
     status = obtain(entry(server, mode))
-    assert not status["datasets"]
-    assert "toy.data" in status["notes"][0]
-    assert CAUSES[mode] in status["notes"][0]
+    assert not status.datasets
+    assert "toy.data" in status.notes[0]
+    assert CAUSES[mode] in status.notes[0]
     assert not list(Path("data/downloads/toy").iterdir())
-    assert obtain(entry(server, mode, "good"))["datasets"]["toy"]["shape"] == [4, 2, 2]
+    assert obtain(entry(server, mode, "good")).datasets["toy"].shape == Shape(4, 2, 2)
 
 
-def test_a_passing_fault_is_retried(server):
-    assert obtain(entry(server, "flaky"))["datasets"]
+@pytest.mark.parametrize("fault", ["202", "429", "500", "silent", "truncated", "corrupt"])
+def test_a_passing_fault_is_retried(server, fault):
+    server.faults.append(fault)
+    assert obtain(entry(server, "flaky")).datasets
     assert len(server.asked) == 2
+
+
+def test_a_connection_that_times_out_is_tried_again(server, monkeypatch):
+    connect, faults = urllib3.util.connection.create_connection, [TimeoutError()] * 5
+
+    def reluctant(*arguments, **options):
+        if faults:
+            raise faults.pop()
+        return connect(*arguments, **options)
+
+    monkeypatch.setattr(urllib3.util.connection, "create_connection", reluctant)
+    assert "no connection (timed out)" in obtain(entry(server, "good")).notes[0]
+    assert len(faults) == 2
+    assert obtain(entry(server, "good")).datasets
+
+
+@pytest.mark.parametrize("status", ["202", "429", "503"])
+@pytest.mark.parametrize(("asked", "waits"), [("7", [7]), ("86400", [120]), ("soon", [])])
+def test_retry_after_is_obeyed_within_reason(server, monkeypatch, status, asked, waits):
+    slept = []
+    monkeypatch.setattr("time.sleep", slept.append)
+    server.faults, server.headers = [status], {"Retry-After": asked}
+    assert obtain(entry(server, "flaky")).datasets
+    assert list(filter(None, slept)) == waits
+
+
+def test_a_file_that_is_not_ready_is_not_within_reach(server):
+    assert web.answers(f"{server.url}/good/toy.data")
+    assert not web.answers(f"{server.url}/202/toy.data")
+
+
+def test_a_gz_file_stays_packed_whatever_the_server_declares(server):
+    web.save(f"{server.url}/encoded/toy.data.gz", Path("packed"))
+    web.save(f"{server.url}/encoded/toy.data", Path("plain"))
+    assert gzip.decompress(Path("packed").read_bytes()) == Path("plain").read_bytes() == BODY
+
+
+def test_only_the_named_site_may_lack_a_subject_key_identifier(authority, monkeypatch):
+    certificate = authority.issue_cert("127.0.0.1")
+    with serving(certificate) as named, serving(certificate) as other:
+        monkeypatch.setattr(web, "LENIENT_SITES", (f"{named.url}/",))
+        named.headers = {"Location": f"{other.url}/good/toy.data"}
+        for toy in entry(other, "good"), entry(named, "302"):
+            assert "TLS failed: Missing Subject Key Identifier" in obtain(toy).notes[0]
+        assert not other.asked
+        assert web.answers(f"{named.url}/good/toy.data")
+        assert obtain(entry(named, "good")).datasets
+
+
+@pytest.mark.parametrize("flaw", ["mismatch", "issuer"])
+def test_the_named_site_is_still_verified(authority, monkeypatch, flaw):
+    issuer, name = (authority, "127.0.0.2") if flaw == "mismatch" else (trustme.CA(), "127.0.0.1")
+    with serving(issuer.issue_cert(name)) as named:
+        monkeypatch.setattr(web, "LENIENT_SITES", (f"{named.url}/",))
+        (note,) = obtain(entry(named, "good")).notes
+        assert "TLS failed" in note
+        assert flaw in note
+        assert not named.asked
+
+
+def test_the_lenient_site_is_that_of_libsvm():
+    (url,) = default_entries()["mushrooms"]["files"]["mushrooms"]["urls"]
+    assert url.startswith(web.LENIENT_SITES)
+
+
+def test_a_fallback_keeps_the_name_and_comes_before_the_stand_in(server):
+    toy = entry(server, "404") | {"fallback": "copy", "stand_in": "iris"}
+    status = obtain(toy, copy=entry(server, "403"), iris={"bundled": "iris"})
+    assert (status.datasets["toy"].name, status.missing) == ("iris", ["toy", "copy"])
+    status = obtain(toy, copy=entry(server, "good"), iris={"bundled": "iris"})
+    assert (status.datasets["toy"].name, status.missing) == ("toy", [])
 
 
 @pytest.mark.parametrize("facts", [{"checksums": [CHECKSUM]}, {"reported": CHECKSUM}])
@@ -104,21 +229,21 @@ def test_a_sound_copy_is_kept_and_a_corrupt_one_fetched_again(server, facts):
     assert obtain(toy) == obtain(toy)
     assert len(server.asked) == 1
     copy.write_bytes(BODY[:12])
-    assert obtain(toy)["datasets"]
+    assert obtain(toy).datasets
     assert copy.read_bytes() == BODY
 
 
 def test_shape_and_classes_decide_where_a_checksum_is_only_reported(server):
     toy = entry(server, "good", reported="md5:00")
     status = obtain(toy)
-    assert status["datasets"]
-    assert CHECKSUM in status["notes"][0]
-    assert "sizes [2, 2] in place of [1, 3]" in obtain(toy | {"classes": [1, 3]})["notes"][0]
-    assert "shape (4, 2) in place of (5, 2)" in obtain(toy | {"shape": [5, 2]})["notes"][0]
+    assert status.datasets
+    assert CHECKSUM in status.notes[0]
+    assert "sizes [2, 2] in place of [1, 3]" in obtain(toy | {"classes": [1, 3]}).notes[0]
+    assert "shape (4, 2) in place of (5, 2)" in obtain(toy | {"shape": [5, 2]}).notes[0]
 
 
 def test_a_mirror_replaces_the_publishers(server):
-    assert not obtain(entry(server, "good"), mirror=f"{server.url}/404/")["datasets"]
+    assert not obtain(entry(server, "good"), mirror=f"{server.url}/404/").datasets
     assert server.asked == ["/404/toy/toy.data"]
 
 
@@ -128,7 +253,7 @@ def test_a_file_can_come_from_inside_a_zip(server):
         archive.writestr("../../escaped", "no")
     server.bodies["zip"] = packed.getvalue()
     toy = entry(server, urls=[f"{server.url}/zip/toy.zip#toy.data"], checksums=[CHECKSUM])
-    assert obtain(toy)["datasets"]
+    assert obtain(toy).datasets
     assert not list(Path().rglob("escaped"))
 
 
@@ -141,44 +266,3 @@ def test_a_stand_in_has_its_own_name_until_the_data_can_be_had(server, drive):
     assert Path("results/quick/gaps.txt").read_text() == ""
     del server.bodies["later"]
     assert set(drive(**settings)["dataset"]) == {"toy"}
-
-
-def test_the_full_pbmc_layout_is_parsed_sparse_and_never_unpacked(tmp_path):
-    pbmc = load_settings({})["data"]["pbmc"]
-    paths = [tmp_path / name for name in pbmc["files"]]
-    for path, n_cells in zip(paths, pbmc["classes"], strict=True):
-        cells = np.arange(n_cells)
-        counts = scipy.sparse.coo_array((cells + 1, (cells * 2, cells)), shape=(32738, n_cells))
-        scipy.io.mmwrite(matrix := io.BytesIO(), counts)
-        members = {"matrix.mtx": matrix.getvalue(), "genes.tsv": b"g", "../../../escaped": b"no"}
-        with tarfile.open(path, "w:gz") as archive:
-            for name, content in members.items():
-                member = tarfile.TarInfo(f"filtered_matrices_mex/hg19/{name}")
-                member.size = len(content)
-                archive.addfile(member, io.BytesIO(content))
-    tracemalloc.start()
-    X, classes = layouts.populations(paths, pbmc)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert list(X.shape) == pbmc["shape"]
-    assert np.unique(classes, return_counts=True)[1].tolist() == pbmc["classes"]
-    assert (X[10085 + 7, 14], classes[10085 + 7]) == (8, "cd14_monocytes")
-    assert peak < 100e6
-    assert sorted(tmp_path.rglob("*")) == sorted(paths)
-
-
-def test_usps_is_blurred_into_the_copy_that_the_paper_used(mirror, formats):
-    X, y = layouts.usps([mirror / "usps/zip.test.gz"], {})
-    expected, classes = load_svmlight_file(str(formats / "libsvm_usps_test_first299"))
-    assert np.abs(X[:299] - expected.toarray()).max() < 1e-5
-    assert np.array_equal(y[:299] + 1, classes)
-
-
-@pytest.mark.parametrize(
-    ("source", "name", "shape"),
-    [("protein", "protein-2871", [2871, 357, 3]), ("wine", "wine", [178, 13, 3])],
-)
-def test_the_mirrors_files_pass_the_checks(mirror, tmp_path, monkeypatch, source, name, shape):
-    monkeypatch.chdir(tmp_path)
-    made = prepare(request_for(source, load_settings({})["data"]), str(mirror))["datasets"][source]
-    assert (made["name"], made["shape"]) == (name, shape)

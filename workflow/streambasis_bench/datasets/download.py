@@ -1,25 +1,18 @@
 """Get a data set's files into data/downloads, from a mirror or from the publishers."""
 
 import shutil
-import sys
 import time
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import pooch
-import requests
-import urllib3
-
 from streambasis.core.atomic import replacing
+from streambasis_bench.datasets import web
 from streambasis_bench.datasets.entries import Entry
 from streambasis_bench.fingerprint import file_digest
 
 DOWNLOADS = Path("data/downloads")
-HEADERS = {"User-Agent": "streambasis"}  # 10x refuses Python's default.
-ATTEMPTS = 3
-PAUSE_SECONDS = 0.5
-TIMEOUT_SECONDS = (4.0, 8.0)  # To connect, and between two bytes.
+ATTEMPTS = 3  # For a file that arrives damaged. `web` retries a request that fails.
 
 
 class Unavailable(Exception):
@@ -65,9 +58,8 @@ def fetch(file: RemoteFile) -> None:
 
 def _fetch_from(address: str, file: RemoteFile) -> str | None:
     """None on success, and otherwise the last cause."""
-    stalls = 0
-    for attempt in range(ATTEMPTS):
-        time.sleep(attempt * PAUSE_SECONDS)
+    for attempt in range(1 if _local_path(address) else ATTEMPTS):
+        time.sleep(attempt * web.BACKOFF_SECONDS)
         try:
             with replacing(file.path) as partial:
                 _transfer(address, partial)
@@ -76,20 +68,9 @@ def _fetch_from(address: str, file: RemoteFile) -> str | None:
             return None
         except FileNotFoundError:
             return "no such file"
-        except requests.HTTPError as error:
-            assert error.response is not None
-            cause = f"HTTP {error.response.status_code}"
-            if error.response.status_code < 500 and error.response.status_code not in (408, 429):
-                return cause
-        except requests.RequestException as error:
-            inner = error.args[0] if error.args else None
-            if isinstance(inner, urllib3.exceptions.MaxRetryError):  # Offline, or no such host.
-                return f"no connection ({type(inner.reason).__name__})"
-            stalled = isinstance(inner, urllib3.exceptions.TimeoutError)
-            cause = "the connection stalled" if stalled else f"broken off ({type(error).__name__})"
-            if (stalls := stalls + stalled) == 2:
-                return cause
-        except (Unavailable, zipfile.BadZipFile, KeyError) as error:
+        except web.Refused as error:
+            return str(error)
+        except (web.BrokenOff, Unavailable, zipfile.BadZipFile, KeyError) as error:
             cause = str(error)
     return cause
 
@@ -99,11 +80,7 @@ def _transfer(address: str, target: Path) -> None:
         shutil.copyfile(local, target)
         return
     url, _, member = address.partition("#")
-    download = pooch.HTTPDownloader(
-        progressbar=sys.stderr.isatty(), chunk_size=2**16, headers=HEADERS, timeout=TIMEOUT_SECONDS
-    )
-    print(f"Downloading {url}", file=sys.stderr)
-    download(url, str(target), None)
+    web.save(url, target)
     if member:
         with zipfile.ZipFile(target) as archive:
             content = archive.read(member)
@@ -129,7 +106,7 @@ def is_within_reach(file: RemoteFile) -> bool:
     """A quick look, which downloads nothing, at whether `fetch` is worth another try."""
     if local_originals(file) or (file.path.is_file() and not _flaw(file.path, file.checksums)):
         return True
-    return any(_answers(address) for address in file.addresses if not _local_path(address))
+    return any(web.answers(address) for address in file.addresses if not _local_path(address))
 
 
 def local_originals(file: RemoteFile) -> list[Path]:
@@ -140,11 +117,3 @@ def _local_path(address: str) -> Path | None:
     if address.startswith(("http://", "https://")):
         return None
     return Path(address.removeprefix("file://"))
-
-
-def _answers(address: str) -> bool:
-    try:
-        with requests.get(address, headers=HEADERS, stream=True, timeout=3) as response:
-            return response.ok
-    except requests.RequestException:
-        return False
