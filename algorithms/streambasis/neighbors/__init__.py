@@ -1,0 +1,1 @@
+"""NeighborCut: sample a stream, link each row to its nearest, and cut that graph."""

@@ -1,0 +1,204 @@
+"""The compiled moves of the search for a low cut.
+
+A cluster c is worth assoc(c) / (vol(c) + τ): the weight inside it over the sum of its degrees.
+The search raises the total worth, which at τ = 0 is k less the normalized cut.
+"""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from streambasis.core.compiling import kernel
+
+_GAIN = 1e-12  # a move must gain more than rounding could, or two moves might undo each other
+
+
+class Graph(NamedTuple):
+    """A symmetric graph in CSR form, whose volumes sum to 1. A node may stand for many rows."""
+
+    starts: np.ndarray
+    targets: np.ndarray
+    weights: np.ndarray
+    inner: np.ndarray  # the weight inside each node, in both directions
+    volume: np.ndarray
+
+
+class _Links(NamedTuple):
+    """Room to add up weights by group: `weight` is 0 but at the groups listed in `groups`."""
+
+    weight: np.ndarray
+    groups: np.ndarray
+
+
+@kernel()
+def _links(n_groups: int) -> _Links:
+    return _Links(np.zeros(n_groups), np.empty(n_groups + 1, np.int32))
+
+
+@kernel(inline="always")
+def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: int) -> int:
+    """Add a node's edges to `links`, which lists `count` groups. Returns the new count."""
+    for edge in range(graph.starts[node], graph.starts[node + 1]):
+        group = labels[graph.targets[edge]]
+        links.groups[count] = group
+        count += links.weight[group] == 0
+        links.weight[group] += graph.weights[edge]
+    return count
+
+
+@kernel()
+def renumber(labels: np.ndarray) -> np.ndarray:
+    """The same groups, numbered from 0 in the order of their first nodes."""
+    numbers, result, count = np.full(labels.max() + 1, -1), np.empty(len(labels), np.int32), 0
+    for node in range(len(labels)):
+        if numbers[labels[node]] < 0:
+            numbers[labels[node]], count = count, count + 1
+        result[node] = numbers[labels[node]]
+    return result
+
+
+@kernel()
+def communities(
+    graph: Graph, resolution: float, within: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    """One level of Louvain's method. No community spans two values of `within`."""
+    n = len(order)
+    labels, volume, links = np.arange(n).astype(np.int32), graph.volume.copy(), _links(n)
+    waiting = np.ones(n, np.bool_)
+    for _ in range(4):  # later rounds move few nodes, and refining moves them again anyway
+        for node in order:
+            if not waiting[node]:
+                continue
+            waiting[node], own, price = False, labels[node], resolution * graph.volume[node]
+            count = _gather(graph, node, labels, links, 0)
+            volume[own] -= graph.volume[node]
+            best, most = own, links.weight[own] - price * volume[own]
+            for place in range(count):
+                group = links.groups[place]
+                gain = links.weight[group] - price * volume[group]
+                if gain > most and within[group] == within[node]:
+                    best, most = group, gain
+                links.weight[group] = 0
+            labels[node] = best
+            volume[best] += graph.volume[node]
+            if best != own:
+                for edge in range(graph.starts[node], graph.starts[node + 1]):
+                    waiting[graph.targets[edge]] |= labels[graph.targets[edge]] != best
+    return renumber(labels)
+
+
+@kernel()
+def contract(graph: Graph, labels: np.ndarray) -> Graph:
+    """The graph with a node for each group."""
+    m = labels.max() + 1
+    first, following = np.full(m, -1), np.empty(len(labels), np.int64)
+    for node in range(len(labels) - 1, -1, -1):
+        following[node], first[labels[node]] = first[labels[node]], node
+    starts, inner, volume, links = np.zeros(m + 1, np.int64), np.zeros(m), np.zeros(m), _links(m)
+    targets, weights, size = np.empty_like(graph.targets), np.empty_like(graph.weights), 0
+    for group in range(m):
+        node, count = first[group], 0
+        while node >= 0:
+            count = _gather(graph, node, labels, links, count)
+            inner[group] += graph.inner[node]
+            volume[group] += graph.volume[node]
+            node = following[node]
+        for place in range(count):
+            other = links.groups[place]
+            if other == group:
+                inner[group] += links.weight[other]
+            else:
+                targets[size], weights[size], size = other, links.weight[other], size + 1
+            links.weight[other] = 0
+        starts[group + 1] = size
+    return Graph(starts, targets[:size].copy(), weights[:size].copy(), inner, volume)
+
+
+@kernel()
+def totals(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each cluster's assoc and vol, and whether each node has an edge to another cluster."""
+    assoc, volume = np.zeros(labels.max() + 1), np.zeros(labels.max() + 1)
+    borders = np.zeros(len(labels), np.bool_)
+    for node in range(len(labels)):
+        own, inside = labels[node], graph.inner[node]
+        for edge in range(graph.starts[node], graph.starts[node + 1]):
+            if labels[graph.targets[edge]] == own:
+                inside += graph.weights[edge]
+            else:
+                borders[node] = True
+        assoc[own] += inside
+        volume[own] += graph.volume[node]
+    return assoc, volume, borders
+
+
+@kernel()
+def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
+    """Move single nodes, in place, while that raises the worth. Returns the mean worth."""
+    assoc, volume, borders = totals(graph, labels)
+    sizes, links, moved = np.zeros(len(assoc), np.int64), _links(len(assoc)), True
+    for own in labels:
+        sizes[own] += 1
+    while moved:
+        moved = False
+        for node in range(len(labels)):
+            own = labels[node]
+            if not borders[node] or sizes[own] == 1:
+                continue
+            count, size = _gather(graph, node, labels, links, 0), graph.volume[node]
+            left = assoc[own] - 2 * links.weight[own] - graph.inner[node]
+            loss = assoc[own] / (volume[own] + tau) - left / (volume[own] - size + tau)
+            best, most, joined = own, loss + _GAIN, 0.0
+            for place in range(count):
+                other = links.groups[place]
+                grown = assoc[other] + 2 * links.weight[other] + graph.inner[node]
+                gain = grown / (volume[other] + size + tau) - assoc[other] / (volume[other] + tau)
+                if gain > most and other != own:
+                    best, most, joined = other, gain, grown
+                links.weight[other] = 0
+            if best != own:
+                labels[node], assoc[own], assoc[best], moved = best, left, joined, True
+                volume[own], volume[best] = volume[own] - size, volume[best] + size
+                sizes[own], sizes[best] = sizes[own] - 1, sizes[best] + 1
+                for edge in range(graph.starts[node], graph.starts[node + 1]):
+                    borders[graph.targets[edge]] = True
+    total = 0.0
+    for own in range(len(assoc)):
+        total += assoc[own] / (volume[own] + tau)
+    return total / len(assoc)
+
+
+@kernel()
+def join(graph: Graph, k: int, tau: float) -> np.ndarray:
+    """Join the linked pair that loses the least worth, until k clusters remain or none is linked."""
+    n = len(graph.volume)
+    labels, links = np.arange(n).astype(np.int32), _links(n)
+    assoc, volume, age = graph.inner.copy(), graph.volume.copy(), np.zeros(n, np.int64)
+    ring = np.arange(n)  # each cluster's nodes form a cycle
+    offers = [(0.0, 0, 0, 0, 0.0) for _ in range(0)]
+    for turn in range(2 * n - k):
+        a = turn
+        if turn >= n:  # every node has made its offers: take the best that still stands
+            a = -1
+            while a < 0 and offers:
+                _, a, b, made, joined = heapq.heappop(offers)
+                a = a if max(age[a], age[b]) <= made else -1
+            if a < 0:
+                break
+            assoc[a], volume[a], age[a], age[b] = joined, volume[a] + volume[b], turn, 2 * n
+            ring[a], ring[b] = ring[b], ring[a]
+            node = ring[a]
+            while labels[node] == b:
+                labels[node], node = a, ring[node]
+        node, count = ring[a], _gather(graph, a, labels, links, 0)
+        while node != a:
+            node, count = ring[node], _gather(graph, node, labels, links, count)
+        for place in range(count):
+            b = np.int64(links.groups[place])
+            if b < a or (b > a and turn >= n):
+                joined = assoc[a] + assoc[b] + 2 * links.weight[b]
+                apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
+                loss = apart - joined / (volume[a] + volume[b] + tau)
+                heapq.heappush(offers, (loss, a, b, turn, joined))
+            links.weight[b] = 0
+    return renumber(labels)

@@ -1,0 +1,118 @@
+"""The search for the k clusters with the lowest cut: coarsen, join, and refine on the way back.
+
+The objective is Shi and Malik's (2000), the multilevel scheme that of Dhillon, Guan and Kulis
+(2007), and the coarsening that of Blondel et al. (2008).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streambasis.core.threads import Map
+from streambasis.neighbors.graph_kernels import (
+    Graph,
+    communities,
+    contract,
+    join,
+    refine,
+    renumber,
+    totals,
+)
+
+RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)  # of the coarsening, for each cluster wanted
+Level = tuple[Graph, np.ndarray]  # a graph, and each node's place in the next coarser one
+
+
+class Cut(NamedTuple):
+    objective: float
+    labels: np.ndarray
+
+
+def objective(graph: Graph, labels: np.ndarray, pull: float = 0.0) -> float:
+    """The mean over clusters of 1 − assoc / (vol + pull/k); at 0, the normalized cut over k."""
+    assoc, volume, _ = totals(graph, labels)
+    return max(1 - float(np.mean(assoc / (volume + pull / len(volume)))), 0.0)
+
+
+def lowest_cut(
+    graph: Graph, k: int, pull: float, seed: int, n_starts: int = 4, run: Map = map
+) -> Cut:
+    """The best of many tries, improved by what the runners-up found."""
+    n, tau = len(graph.volume), pull / k
+    anywhere = np.zeros(n, np.int32)
+
+    def start(number: int) -> list[Cut]:
+        """The finest level is most of the work, so a try at each resolution shares it."""
+        random = np.random.default_rng([seed, number])
+        finest, middle = _coarsen(graph, k, RESOLUTIONS[-1] * k, anywhere, random, depth=1)
+        cuts = []
+        for resolution in RESOLUTIONS:
+            levels, top = _coarsen(middle, k, resolution * k, anywhere, random)
+            cuts.append(_descend(finest + levels, top, _joined(top, k, tau), tau))
+        return cuts
+
+    cuts = [cut for some in run(start, range(n_starts)) for cut in some]
+    best, *others = sorted(cuts, key=lambda cut: cut.objective)
+    random = np.random.default_rng([seed, n_starts])
+    for other in others[: 2 * n_starts]:
+        best = _crossed(graph, best, other, tau, random)
+    return best
+
+
+def _crossed(graph: Graph, best: Cut, other: Cut, tau: float, random: np.random.Generator) -> Cut:
+    """Search among the pieces on which two cuts agree, so that each can lend the other a part."""
+    k = int(best.labels.max()) + 1
+    _, pieces = np.unique(best.labels.astype(np.int64) * k + other.labels, return_inverse=True)
+    levels, top = _coarsen(graph, k, 0.6 * k, pieces.astype(np.int32), random)
+    inherited = best.labels
+    for _, parents in levels:
+        inherited = _lifted(inherited, parents)
+    found = (_descend(levels, top, each, tau) for each in (inherited.copy(), _joined(top, k, tau)))
+    return min(best, *found, key=lambda cut: cut.objective)
+
+
+def _coarsen(
+    graph: Graph,
+    k: int,
+    resolution: float,
+    within: np.ndarray,
+    random: np.random.Generator,
+    depth: int = 30,
+) -> tuple[list[Level], Graph]:
+    """Louvain's levels, until nothing moves or fewer than k nodes would remain."""
+    levels: list[Level] = []
+    while len(levels) < depth:
+        n = len(graph.volume)
+        parents = communities(graph, float(resolution), within, random.permutation(n))
+        if not k <= parents.max() + 1 < n:
+            break
+        levels.append((graph, parents))
+        graph, within = contract(graph, parents), _lifted(within[:n], parents)
+    return levels, graph
+
+
+def _lifted(labels: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    coarse = np.empty(parents.max() + 1, np.int32)
+    coarse[parents] = labels
+    return coarse
+
+
+def _joined(graph: Graph, k: int, tau: float) -> np.ndarray:
+    labels = join(graph, k, tau)
+    volumes = np.bincount(labels, graph.volume)
+    if len(volumes) == k:
+        return labels
+    # More than k separate pieces: any grouping cuts nothing, so even out the volumes.
+    groups, filled = np.empty(len(volumes), np.int32), np.zeros(k)
+    for piece in np.argsort(-volumes, kind="stable"):
+        groups[piece] = filled.argmin()
+        filled[groups[piece]] += volumes[piece]
+    return renumber(groups[labels])
+
+
+def _descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) -> Cut:
+    worth = refine(top, labels, tau)
+    for graph, parents in reversed(levels):
+        labels = labels[parents]
+        worth = refine(graph, labels, tau)
+    return Cut(1 - worth, labels)
