@@ -11,6 +11,7 @@ import pytest
 
 from streambasis_bench.cli import main
 from streambasis_bench.tables.ranks import holm, indistinct_groups, rank
+from streambasis_bench.tables.writers import ACCENTED, MATHEMATICS
 
 DATASETS = ["dna", "usps", "orl", "yaleb", "iris", "wine", "coil20", "mnist"]
 LEVELS = {"weak": 0.5, "fair": 0.6, "mine": 0.7}
@@ -79,6 +80,12 @@ def test_the_tests_are_corrected_for_their_number(table):
     assert set(cells["method"][cells["best"]]) == {"mine"}
     assert list(cells["mean_rank"][:3]) == [3, 2, 1]
     assert Path("t-ranks.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_one_method_against_the_others_needs_a_smaller_correction(table):
+    table("--against Mine --out t.csv")
+    pairs = pd.read_csv("t-tests.csv")
+    assert pairs[["method", "wins", "p_holm"]].to_numpy().tolist() == [["mine", 8, 4 / 2**8]] * 2
 
 
 def test_holm_never_gives_a_larger_p_a_smaller_correction():
@@ -173,8 +180,8 @@ def test_an_error_names_its_cause_and_writes_nothing(table, line, runs, cause):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_compiles_whatever_the_names(table):
-    odd = r"\input{x} 5% & $a_b$ λ"
-    runs = made(dtype="float32").replace({"Mine": odd, "dna": "[d]"})
+    odd = r"\input{x} 5% & $a_b$ ’“”—… ℓ₁²∞ " + "".join([*MATHEMATICS, *sorted(ACCENTED)])
+    runs = made(dtype="float32").replace({"Mine": odd[:25], "dna": "[d]"})
     table("--out t.tex --metric fit_seconds --label tab:my_time --caption", odd, runs=[runs])
     assert r"\textbf{0.500 $\pm$ 0.000{*}}" in Path("t.tex").read_text()
     Path("main.tex").write_text(

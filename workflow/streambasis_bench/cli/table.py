@@ -44,7 +44,8 @@ def run(settings: Namespace) -> int:
         say(
             "Warning: these runs scaled their samples in different ways; the table's note says how."
         )
-    _write(cells, _ranking(cells, metric), settings.caption or METRICS[metric].title, settings)
+    ranking = _ranking(cells, metric, settings.against)
+    _write(cells, ranking, settings.caption or METRICS[metric].title, settings)
     return 0
 
 
@@ -90,18 +91,23 @@ def _check_runs(runs: pd.DataFrame) -> None:
         )
 
 
+def _one(flag: str, typed: str, known: dict[str, str]) -> str:
+    name, *more = resolve(flag, [typed], known)
+    if more:
+        raise InputError(f"{flag} takes one name")
+    return name
+
+
 def _metric(runs: pd.DataFrame, typed: str) -> str:
     known = {name: kind.title for name, kind in METRICS.items()}
-    metric, *more = resolve("--metric", [typed], known)
-    if more:
-        raise InputError("--metric takes one name")
+    metric = _one("--metric", typed, known)
     if runs["accuracy" if metric in ERRORS else metric].isna().all():
         there = ", ".join(name for name in METRICS if runs[name].notna().any()) or "no metric"
         raise InputError(f"the chosen runs have no {metric}; they have {there}")
     return metric
 
 
-def _ranking(cells: pd.DataFrame, metric: str) -> Ranking | None:
+def _ranking(cells: pd.DataFrame, metric: str, against: str | None) -> Ranking | None:
     means = means_by_row(cells, metric)
     means = means[[name for name in cells["method"].unique() if name in means]].dropna()
     if cells["part"].astype(bool).any():
@@ -109,7 +115,9 @@ def _ranking(cells: pd.DataFrame, metric: str) -> Ranking | None:
     elif means.empty or means.shape[1] < 2:
         say("No ranks or tests: they need two methods, and a data set that every method ran.")
     else:
-        return rank(means, METRICS[metric].lower_is_better)
+        labels = {c.method: c.label for c in cells.itertuples() if c.method in means}
+        against = against and _one("--against", against, labels)
+        return rank(means, METRICS[metric].lower_is_better, against)
     return None
 
 

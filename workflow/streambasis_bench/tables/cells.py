@@ -58,7 +58,7 @@ def mean_and_spread(cell: Any) -> str:
     if pd.isna(cell.mean):
         return "–" if cell.status == "ok" else STATUSES.get(cell.status, cell.status)
     text = METRICS[cell.metric].text
-    spread = f" ± {text(cell.sd)}" if cell.n_seeds > 1 else ""
+    spread = f" ± {text(cell.sd, cell.mean)}" if cell.n_seeds > 1 else ""
     marks = "".join(mark for key, (mark, _) in MARKS.items() if getattr(cell, key))
     return f"{text(cell.mean)}{spread}{marks}"
 

@@ -11,14 +11,12 @@ class Metric:
     factor: float = 1
     lower_is_better: bool = False
     is_cost: bool = False  # It depends on the machine and the precision.
+    decimals: int = 1
 
-    def text(self, value: float) -> str:
-        return f"{value:.3f}" if self.factor == 1 and value < 1 else f"{value:.1f}"
-
-
-class _Error(Metric):
-    def text(self, value: float) -> str:
-        return f"{value:.2f}"  # The field's errors differ by tenths of a percent.
+    def text(self, value: float, beside: float | None = None) -> str:
+        """A spread gets the decimals of the mean that it stands `beside`."""
+        small = self.factor == 1 and (value if beside is None else beside) < 1
+        return f"{value:.{3 if small else self.decimals}f}"
 
 
 METRICS = {
@@ -26,8 +24,8 @@ METRICS = {
     "purity": Metric("Purity (%)", 100),
     "nmi": Metric("NMI (%)", 100),
     "ari": Metric("ARI (%)", 100),
-    "mean_error": _Error("Mean error (%)", 100, lower_is_better=True),
-    "median_error": _Error("Median error (%)", 100, lower_is_better=True),
+    "mean_error": Metric("Mean error (%)", 100, lower_is_better=True, decimals=2),
+    "median_error": Metric("Median error (%)", 100, lower_is_better=True, decimals=2),
     "subspace_error": Metric("Subspace-preserving error (%)", 100, lower_is_better=True),
     "connectivity": Metric("Connectivity"),
     "ev": Metric("Expressed variance"),

@@ -89,9 +89,9 @@ def pairs_table(ranking: Ranking, labels: Mapping[str, str]) -> tuple[pd.DataFra
         f"Wilcoxon's signed-rank test, two-sided, on the means of {ranking.n_datasets} data "
         f"set(s), with Holm's correction for {len(rows)} test(s); bold is under {ALPHA}."
     )
-    if not pd.isna(ranking.friedman_p):
-        note += f" Friedman's test that all methods are alike: p = {ranking.friedman_p:.3g}."
     # The smallest p that n data sets can give is 2/2ⁿ.
     if len(rows) * 2.0 ** (1 - ranking.n_datasets) >= ALPHA:
-        note += " So few data sets cannot show a difference at that level, however large."
+        note += " So few data sets cannot show a difference in so many tests, however large."
+    if not pd.isna(ranking.friedman_p):
+        note += f" Friedman's test that all methods are alike: p = {ranking.friedman_p:.3g}."
     return pd.DataFrame(rows, columns=columns, dtype=object), note

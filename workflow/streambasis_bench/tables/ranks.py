@@ -12,7 +12,7 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Ranking:
-    """`pairs` has a row for each two methods. A p-value that cannot be had is NaN."""
+    """`pairs` has a row for each two methods that were tested. A p-value that cannot be had is NaN."""
 
     n_datasets: int
     mean_ranks: pd.Series
@@ -21,10 +21,11 @@ class Ranking:
     pairs: pd.DataFrame
 
 
-def rank(means: pd.DataFrame, lower_is_better: bool = False) -> Ranking:
+def rank(means: pd.DataFrame, lower_is_better: bool = False, against: str | None = None) -> Ranking:
     """`means` has a row for each data set, a column for each of two or more methods, and no gap.
 
     The data set is the unit of every test: seeds of one data set are not independent evidence.
+    Every two methods are tested, or only `against` with each of the others.
     """
     n, k = means.shape
     merits = -means if lower_is_better else means
@@ -34,9 +35,10 @@ def rank(means: pd.DataFrame, lower_is_better: bool = False) -> Ranking:
     # Nemenyi's test.
     quantile = stats.studentized_range.ppf(1 - ALPHA, k, np.inf) / np.sqrt(2)
     difference = quantile * np.sqrt(k * (k + 1) / (6 * n))
+    others = [(against, other) for other in means.columns if other != against]
     pairs = pd.DataFrame(
         {"method": one, "against": other, **_paired(merits[one] - merits[other])}
-        for one, other in combinations(means.columns, 2)
+        for one, other in (others if against else combinations(means.columns, 2))
     )
     pairs = pairs.assign(p_holm=holm(pairs["p"].to_numpy()))
     return Ranking(n, ranks.mean(), float(friedman), float(difference), pairs)

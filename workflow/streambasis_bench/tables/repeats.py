@@ -58,12 +58,8 @@ def _swept_columns(runs: pd.DataFrame) -> list[str]:
 def spell(point: Mapping[str, Any] | str) -> str:
     """A point of a grid, or its JSON, as in "lam = 0.1, rank = 5"."""
     values = json.loads(point) if isinstance(point, str) else point
-    return ", ".join(
-        f"{name} = {value:.10g}".replace("= nan", "= None")
-        if isinstance(value, float)
-        else f"{name} = {value}"
-        for name, value in values.items()
-    )
+    texts = {name: "None" if value != value else str(value) for name, value in values.items()}
+    return ", ".join(f"{name} = {text.removesuffix('.0')}" for name, text in texts.items())
 
 
 def with_tuned(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Markdown and LaTeX, in which every text stays text."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,13 +16,19 @@ LATEX = str.maketrans(
         **{character: "{" + character + "}" for character in "[]*"},  # Special after \\.
         **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
         **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"},
+        **{"—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\dots{}"},
     }
 )
+ACCENTED = {*map(chr, range(ord("À"), ord("ÿ") + 1)), *"ćčČěğłŁńňőœřśšŠşůűźżžŽ"} - {*"ÐÞðþ"}
 MATHEMATICS = {
     **{"±": r"\pm", "†": r"\dagger", "‡": r"\ddagger", "≤": r"\le", "≥": r"\ge", "→": r"\to"},
-    **{"α": r"\alpha", "λ": r"\lambda", "ρ": r"\rho", "σ": r"\sigma", "Δ": r"\Delta"},
-    **{"Σ": r"\Sigma", "‖": r"\|", "−": "-", "×": r"\times", "·": r"\cdot", "ᵀ": "^T"},
-    **{"≈": r"\approx", "§": r"\S"},
+    **{"‖": r"\|", "−": "-", "×": r"\times", "·": r"\cdot", "≈": r"\approx", "§": r"\S"},
+    **{"ᵀ": "^T", "²": "^2", "³": "^3", "₁": "_1", "₂": "_2", "ℓ": r"\ell", "∞": r"\infty"},
+    **{
+        letter: "\\" + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+        for letter in "αβγδεζηθικλμνξπρστυφχψω"
+    },
+    **{"Γ": r"\Gamma", "Δ": r"\Delta", "Λ": r"\Lambda", "Σ": r"\Sigma", "Ω": r"\Omega"},
 }
 
 
@@ -86,7 +93,7 @@ def _latex(text: str) -> str:
     def spell(character: str) -> str:
         if character in MATHEMATICS:
             return f"${MATHEMATICS[character]}$"
-        typeset = " " <= character <= "~" or ("À" <= character <= "ÿ" and character not in "ÐÞðþ")
+        typeset = " " <= character <= "~" or character in ACCENTED
         return character if typeset else f"U+{ord(character):04X}"
 
     return "".join(map(spell, " ".join(text.split()).translate(LATEX)))

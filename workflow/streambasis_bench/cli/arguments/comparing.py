@@ -61,6 +61,7 @@ def _add_table(command: Command) -> None:
     add("--out", type=Path, metavar="FILE", help=".tex, .md or .csv (default: print Markdown)")
     add("--caption", metavar="TEXT", help="plain text (default: the metric's name)")
     add("--label", default="", metavar="NAME", help="the LaTeX label, such as tab:accuracy")
+    add("--against", metavar="METHOD", help="test only this one against the others (default: all)")
     add("--transpose", action="store_true", help="methods in rows, and data sets in columns")
 
 
