@@ -12,7 +12,7 @@ ALPHA = 0.05
 
 @dataclass(frozen=True)
 class Ranking:
-    """`pairs` has a row for each two methods that were tested. A p-value that cannot be had is NaN."""
+    """`pairs` has a row for each test of two methods. A p-value that cannot be had is NaN."""
 
     n_datasets: int
     mean_ranks: pd.Series

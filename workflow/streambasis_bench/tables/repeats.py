@@ -20,7 +20,7 @@ _ONE_RUN = ["experiment", "dataset", "method", "point", "sequence", "seed"]
 _NOT_SWEPT = (
     *(*_ONE_RUN, *METRICS, "requested", "label", "status", "reason", "largest_share", "error"),
     *("settings", "own_settings", "warnings", "cpu", "blas", "versions", "commit", "record"),
-    *("other_machine", "borrowed", "protocol", "comparable", "dtype"),
+    *("other_machine", "borrowed", "protocol", "comparable", "dtype", "row_scaling"),
 )
 
 
@@ -30,10 +30,15 @@ def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     defaults |= dict.fromkeys([*METRICS, "largest_share"], np.nan)
     defaults |= {"other_machine": False, "comparable": True, "status": "ok"}
     defaults |= {"label": runs["method"], "requested": runs["dataset"]}
+    defaults["row_scaling"] = runs["row_length"].map(_scaling) if "row_length" in runs else ""
     runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
     if "seed" not in runs:
         runs["seed"] = runs.groupby(_ONE_RUN[:-1]).cumcount()
     return runs.reset_index(drop=True)
+
+
+def _scaling(length: float) -> str:
+    return "left at their own lengths" if pd.isna(length) else f"scaled to length {length:g}"
 
 
 def with_parts(runs: pd.DataFrame) -> pd.DataFrame:

@@ -86,15 +86,8 @@ def _cell(seeds: pd.DataFrame, metric: str, paper: dict[str, Any]) -> dict[str, 
         "other_machine": is_cost and bool(done["other_machine"].any()),
         "float32": is_cost and bool((done["dtype"] == "float32").any()),
         "tuned_to": spell(first["point"]) if first["point"] else "",
-        "row_scaling": _row_scaling(done),
+        "row_scaling": first["row_scaling"] if len(done) else "",
     }
-
-
-def _row_scaling(done: pd.DataFrame) -> str:
-    if done.empty or "row_length" not in done:
-        return ""
-    length = done["row_length"].iloc[0]
-    return "left at their own lengths" if pd.isna(length) else f"scaled to length {length:g}"
 
 
 def means_by_row(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
