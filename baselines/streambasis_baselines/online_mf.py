@@ -4,13 +4,77 @@ JMLR 11, 2010.
 """
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from streambasis.convex.coding import accumulate, lasso
 from streambasis.convex.estimator import OnlineFactorizer
-from streambasis.convex.kernels import learn_ball
+from streambasis.convex.state import Surrogate
+from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.core.loops import add, dot
+from streambasis.core.stored import Stored
 from streambasis_baselines.common.method import Method
+
+
+@dataclass
+class State:
+    surrogate: Surrogate
+    radius: float  # the length of the longest sample so far
+
+    @classmethod
+    def start(
+        cls, rows: np.ndarray, origins: np.ndarray, sets: np.ndarray, alpha: float | None
+    ) -> Self:
+        return cls(Surrogate.start(rows, sets, alpha), float(np.linalg.norm(rows, axis=1).max()))
+
+    def stored(self) -> dict[str, Any]:
+        return self.surrogate.stored() | {"_radius": self.radius}
+
+    @classmethod
+    def restored(cls, file: Stored) -> Self:
+        return cls(Surrogate.restored(file), file.number("_radius"))
+
+
+class Computed(NamedTuple):
+    codes: np.ndarray  # each sample's α
+    n_unsolved: int  # the steps in which the lasso ran out of rounds
+
+
+def step(state: State, X: np.ndarray) -> Computed:
+    """Algorithms 1 and 2, for each row of X in turn."""
+    g = state.surrogate
+    codes = np.empty((len(X), len(g.D)))
+    state.radius, g.constant, n_unsolved = _steps(
+        (g.D, g.A, g.B), g.alpha, state.radius, g.constant, X, codes
+    )
+    g.t += len(X)
+    return Computed(codes, n_unsolved)
+
+
+@kernel(fastmath=FAST_SUMS)
+def _steps(
+    sums: tuple, alpha: float, radius: float, constant: float, X: np.ndarray, codes: np.ndarray
+) -> tuple[float, float, int]:
+    D, A, B = sums
+    (k, m), move, n_unsolved = D.shape, np.empty(X.shape[1]), 0
+    for t in range(len(X)):
+        # 1. α = argmin ½‖x − αD‖² + λ‖α‖₁, then A += αᵀα and B += αᵀx
+        n_unsolved += not lasso(D, X[t], alpha, codes[t])
+        constant += accumulate(X[t], codes[t], alpha, A, B)
+
+        # 2. d_j ← d_j − (a_j·D − b_j) / A_jj for each atom in use, projected on the ball
+        radius = max(radius, np.sqrt(dot(X[t], X[t], m)))
+        for j in range(k):
+            if A[j, j] > 0:
+                np.dot(A[j], D, move)
+                add(move, -1.0, B[j])
+                add(D[j], -1 / A[j, j], move)
+                length = np.sqrt(dot(D[j], D[j], m))
+                if length > radius:
+                    add(D[j], radius / length - 1, D[j])
+    return radius, constant, n_unsolved
 
 
 class OnlineMF(OnlineFactorizer):
@@ -24,6 +88,8 @@ class OnlineMF(OnlineFactorizer):
     components_ : array of shape (n_clusters, n_features)
     labels_ : array of shape (n_samples,)
     """
+
+    _state_type = State
 
     def __init__(
         self,
@@ -46,15 +112,8 @@ class OnlineMF(OnlineFactorizer):
         self.callback = callback
         self.random_state = random_state
 
-    def _start(self, rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
-        self._radius = float(np.linalg.norm(rows, axis=1).max())
-        return super()._start(rows, indices)
-
-    def _steps(self, block: np.ndarray, indices: np.ndarray) -> int:
-        self._radius, self._constant, n_unsolved = learn_ball(
-            block, self.alpha_, (self._D, self._A, self._B), self._radius, self._constant
-        )
-        return n_unsolved
+    def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
+        return step(self.state_, X).n_unsolved
 
 
 ONLINE_MF = Method(

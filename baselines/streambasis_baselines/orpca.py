@@ -1,15 +1,64 @@
 """Feng, Xu, Yan. Online Robust PCA via Stochastic Optimization. NeurIPS 2013."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import orth
 
 from streambasis.core.kmeans import code_metric
+from streambasis.core.threads import Map
+from streambasis.subspace.basis import update_basis
+from streambasis.subspace.coding import code, make_coder
 from streambasis.subspace.estimator import SubspaceClusterer
-from streambasis.subspace.kernels import Rule
+from streambasis.subspace.passes import Algorithm
+from streambasis.subspace.per_sample import learn_each
+from streambasis.subspace.revival import revive
+from streambasis.subspace.rounds import Rule
+from streambasis.subspace.state import Computed, State
 from streambasis_baselines.common.method import Method, Task
+
+
+class Settings(NamedTuple):
+    lambda1: float
+    lambda2: float
+    tol: float  # absolute
+    max_rounds: int = 1000
+    exact: bool = False
+
+    @property
+    def coding(self) -> Rule:
+        return Rule(self.lambda1, self.lambda2, 0.0, self.tol, self.max_rounds)
+
+
+def step(state: State, settings: Settings, Z: np.ndarray, *, run: Map = map) -> Computed:
+    """Algorithm 1 with one update for all of Z. The paper's L is the state's D, and it has no M."""
+    revive(state, Z)  # not in the paper, and idle unless L has died on a sample's columns
+
+    # 1. r, e = argmin ½‖z − rL − e‖² + λ1/2·‖r‖² + λ2‖e‖₁
+    R, E, excess = code(Z, make_coder(state.D, settings.lambda1), settings.coding, run)
+
+    # 2. A += rᵀr and B += rᵀ(z − e)
+    state.A += R.T @ R
+    state.B += R.T @ (Z - E)
+
+    # 3. One sweep towards (A + λ1·I)·L = B, which holds each atom in the unit ball
+    update_basis(state, settings.lambda1, exact=settings.exact, clip=True)
+
+    state.advance(len(Z))
+    return Computed(R, E, np.zeros_like(R), excess)
+
+
+def step_each(state: State, settings: Settings, Z: np.ndarray) -> Computed:
+    """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
+    rho = np.full(len(Z), settings.lambda1)
+    return learn_each(state, Z, Z, settings.coding, np.zeros(len(Z)), rho, clip=True)
+
+
+def representation(state: State, U: np.ndarray, R: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The factors of QQᵀ, where Q is an orthonormal basis of the columns of RL."""
+    Q = orth(R @ code_metric(state.D, "reconstruction"))
+    return Q, Q.T
 
 
 class ORPCA(SubspaceClusterer):
@@ -26,8 +75,6 @@ class ORPCA(SubspaceClusterer):
     tol : float
         A sample's coding stops when its code and error change by less than tol·n_features.
     """
-
-    _pursues_atoms, _clips = False, True
 
     def __init__(
         self,
@@ -66,17 +113,16 @@ class ORPCA(SubspaceClusterer):
         self.callback = callback
         self.random_state = random_state
 
-    def _rule(self) -> Rule:
-        p = self._B.shape[1]
-        ridge, threshold = float(self.lambda1 or p**-0.5), float(self.lambda2 or p**-0.5)
-        return Rule(ridge, threshold, 0.0, float(self.tol * p), int(self.max_coding_iter))
-
-    def _weights(self, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.zeros(len(t)), np.full(len(t), self._rule().ridge)
-
-    def _factors(self, U: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        Q = orth(V @ code_metric(self.components_, "reconstruction"))
-        return Q, Q.T
+    def _algorithm(self) -> Algorithm:
+        p = self.n_features_in_
+        settings = Settings(
+            float(self.lambda1 or p**-0.5),
+            float(self.lambda2 or p**-0.5),
+            float(self.tol) * p,
+            int(self.max_coding_iter),
+            exact=self.basis_update == "exact",
+        )
+        return Algorithm(settings, step, step_each, representation, with_M=False)
 
 
 def _as_published(task: Task, assign_labels: str) -> ORPCA:

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import sparse
 from scipy.linalg import block_diag, subspace_angles
-from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
@@ -10,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from streambasis.core import affinity as affinity_module
 from streambasis.core import spectral
-from streambasis.core.lloyd import best_of_restarts
 from streambasis.core.spectral import spectral_labels, top_eigenvectors
 from streambasis_bench.speed import plain_batch
 
@@ -117,10 +115,3 @@ def test_labels_do_not_depend_on_threads():
         one = spectral_labels((U, U.T), 10, 0)
     with threadpool_limits(2):
         np.testing.assert_array_equal(spectral_labels((U, U.T), 10, 0), one)
-
-
-def test_lloyd_is_as_good_as_scikit_learn():
-    X = load_digits().data
-    labels = best_of_restarts(X, 10, 20, np.random.RandomState(0))
-    inertia = sum(((X[labels == c] - X[labels == c].mean(axis=0)) ** 2).sum() for c in range(10))
-    assert inertia < 1.001 * KMeans(10, n_init=20, random_state=0).fit(X).inertia_

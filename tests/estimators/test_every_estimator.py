@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import check_estimator
@@ -149,3 +149,13 @@ def test_a_bad_setting_is_named(kind, value):
         if isinstance(default, int | float) and not isinstance(default, bool):
             with pytest.raises((ValueError, TypeError), match=name):
                 build(kind, **{name: value}).fit(X)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("kind", CLUSTERERS)
+def test_small_integer_types_in_the_settings_do_not_overflow(kind):
+    data = make_blobs(300, 8, centers=30, random_state=0)[0] + 20
+    plain = build(kind, 30, max_iter=5)
+    counts = {name: value for name, value in plain.get_params().items() if type(value) is int}
+    small = {name: np.min_scalar_type(-value - 1).type(value) for name, value in counts.items()}
+    assert_array_equal(clone(plain).set_params(**small).fit_predict(data), plain.fit_predict(data))

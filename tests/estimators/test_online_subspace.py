@@ -1,16 +1,28 @@
+import copy
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import OLRSC
+from streambasis.subspace.state import State
+from streambasis.subspace.step import Settings, step, step_each
 from streambasis_baselines import ORPCA
 from streambasis_bench.claims import optima
 from streambasis_bench.datasets.generators import subspaces
 from streambasis_bench.speed import plain_online
 
 PUBLISHED = {"batch_size": 1, "shuffle": False, "assign_labels": "spectral", "random_state": 0}
+
+
+def coded(model, Z, tol=1e-3):
+    settings = Settings(model.lambda1, model.lambda2, 1.0, tol)
+    V, E, _, excess = step(State.start(model.components_), settings, Z)
+    assert excess <= 1
+    return V, E
 
 
 def test_olrsc_matches_the_authors(authors):
@@ -41,7 +53,7 @@ def test_kernels_match_plain_numpy(kind, plain, d, corruption):
 def test_coding_reaches_the_cvxpy_optimum(authors):
     Z, lambda1, lambda2 = authors["X"][:10], 2.0, 0.05
     model = OLRSC(3, lambda1=lambda1, lambda2=lambda2, random_state=0).fit(authors["X"])
-    V, E = model.set_params(tol=1e-10)._encode(Z)
+    V, E = coded(model, Z, 1e-10)
     D = model.components_
     value = lambda1 / 2 * np.sum((Z - V @ D - E) ** 2) + np.sum(V**2) / 2 + lambda2 * abs(E).sum()
     assert E.any()
@@ -53,7 +65,7 @@ def test_rows_with_few_and_many_errors_are_coded_together():
     X = subspaces(0, n_features=80, n_per_class=50, dimension=2, corruption=0).X
     model = OLRSC(4, n_components=8, lambda2=0.3, normalize=False, random_state=0).fit(X)
     Z = X[:12] + 5 * (random.random((12, 80)) < np.tile([0.05, 0.5, 0], 4)[:, None])
-    (V, E), D = model.set_params(tol=1e-10)._encode(Z), model.components_
+    (V, E), D = coded(model.set_params(tol=1e-10), Z, 1e-10), model.components_
     n_errors = np.count_nonzero(E, axis=1)
     assert ((n_errors > 0) & (n_errors <= 5)).any() and (n_errors > 20).any()
     value = np.sum((Z - V @ D - E) ** 2) / 2 + np.sum(V**2) / 2 + 0.3 * abs(E).sum()
@@ -62,21 +74,64 @@ def test_rows_with_few_and_many_errors_are_coded_together():
 
 
 def test_a_batch_equals_steps_one_and_two_in_order(authors):
-    steps = []
-
-    def keep(model):
-        steps.append((model.components_.copy(), model._M.copy(), model._t, model._last_batch))
-
-    OLRSC(3, n_epochs=1, lambda2=0.05, callback=keep, random_state=0).fit(authors["X"])
-    (D, M, t, _), (_, M_after, _, (Z, V, _, U)) = steps[-3:-1]
-    assert len(Z) > 5
-    for z, v, u in zip(Z, V, U, strict=True):
-        t += 1
+    state, settings = State.start(authors["dict_init"]), Settings(1.0, 0.05, 24**-0.5)
+    step_each(state, settings, authors["X"][:50])
+    before, Z = copy.deepcopy(state), authors["X"][50:]
+    V, _, U, _ = step(state, settings, Z)
+    D, M = before.D, before.M.copy()
+    for t, (z, v, u) in enumerate(zip(Z, V, U, strict=True), start=51):
         assert_allclose(u, (D - M) @ z / (z @ z + np.sqrt(24 / t)), atol=1e-12)
         M += np.outer(u, z)
-        alone = OLRSC(3, dict_init=D, lambda2=0.05, batch_size=1, callback=keep)
-        assert_allclose(alone.partial_fit(z[None]) and steps[-1][3][1][0], v, atol=1e-12)
-    assert_allclose(M, M_after, atol=1e-12)
+        assert_allclose(step_each(copy.deepcopy(before), settings, z[None]).V[0], v, atol=1e-12)
+    assert_allclose(M, state.M, atol=1e-12)
+    assert state.t == state.n_seen == 90
+
+
+@pytest.mark.parametrize("kind", [OLRSC, ORPCA])
+@pytest.mark.parametrize(
+    "settings", [{"batch_size": 1}, {"batch_size": 64}, {"batch_size": 64, "basis_update": "exact"}]
+)
+@pytest.mark.parametrize("n_zeros", [1, 64])
+def test_zero_rows_at_the_start_do_no_harm(kind, settings, n_zeros):
+    X, y = load_digits(return_X_y=True)
+    scores = []
+    for stream in X, np.vstack([np.zeros((n_zeros, 64)), X]):
+        model = kind(10, assign_labels="kmeans", random_state=0, **settings).partial_fit(stream)
+        scores.append(adjusted_rand_score(y, model.predict(X)))
+    assert scores[1] > scores[0] - 0.1 > 0.3
+
+
+def disjoint_subspaces():
+    random, y, X = np.random.default_rng(0), np.repeat(range(4), 100), np.zeros((400, 40))
+    for c in range(4):
+        X[y == c, 3 * c : 3 * c + 3] = random.normal(size=(100, 3))
+    return X, y
+
+
+@pytest.mark.parametrize("kind", [OLRSC, ORPCA])
+@pytest.mark.parametrize("batch_size", [1, 64])
+def test_subspaces_on_disjoint_columns_are_found(kind, batch_size):
+    X, y = disjoint_subspaces()
+    for seed in range(6):
+        labels = kind(4, batch_size=batch_size, random_state=seed).fit_predict(X)
+        assert adjusted_rand_score(y, labels) == 1
+
+
+@pytest.mark.parametrize("kind", [OLRSC, ORPCA])
+def test_a_revival_does_not_depend_on_how_the_stream_is_cut(kind):
+    X, _ = disjoint_subspaces()  # sorted, so each class finds its columns dead
+    whole, cut = (kind(4, batch_size=1, random_state=0) for _ in range(2))
+    for chunk in np.split(X, [7, 100, 101, 250]):
+        cut.partial_fit(chunk)
+    assert_allclose(cut.components_, whole.partial_fit(X).components_, atol=1e-12)
+    assert np.linalg.norm(whole.transform(X[::100]), axis=1).min() > 0.1
+
+
+@pytest.mark.parametrize("kind", [OLRSC, ORPCA])
+def test_a_basis_of_zeros_returns(kind):
+    X, y = load_digits(return_X_y=True)
+    model = kind(10, dict_init=np.zeros((50, 64)), assign_labels="kmeans", random_state=0)
+    assert adjusted_rand_score(y, model.fit_predict(X)) > 0.5
 
 
 @pytest.mark.parametrize("update, batch_size, keeps", [("sweep", 64, True), ("exact", 1, False)])
@@ -130,9 +185,9 @@ def test_float32_coding_settles_when_an_error_is_as_small_as_its_rounding():
     residuals = X - X @ np.linalg.solve(D @ D.T + np.eye(len(D)), D).T @ D
     # Each row's largest residual then passes the threshold by a few units of rounding.
     barely = X * (1 + 1e-6) / np.abs(residuals).max(axis=1, keepdims=True)
-    V, E = model._encode(barely.astype(np.float32))
+    V, E = coded(model, barely.astype(np.float32))
     assert 0 < np.abs(E).max() < 1e-4
-    assert_allclose(V, model._encode(barely.astype(np.float32) / 2)[0] * 2, atol=1e-4)
+    assert_allclose(V, coded(model, barely.astype(np.float32) / 2)[0] * 2, atol=1e-4)
 
 
 def test_a_feature_that_is_always_zero_leaves_no_subnormal_entries():

@@ -1,5 +1,7 @@
 import pickle
 
+import anndata
+import dask.array as da
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,7 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from streambasis import OLRSC, OnlineConvexMF
-from streambasis.core import streaming
+from streambasis.core import labelling
 from streambasis_baselines import ORPCA, OnlineMF
 
 X, y = make_blobs(600, 12, centers=3, random_state=0)
@@ -44,16 +46,16 @@ def test_a_stream_is_clustered_in_a_state_of_fixed_size(model):
     sizes = []
     for _ in range(10):
         model.partial_fit(X)
-        arrays = (value for name, value in vars(model).items() if name != "_pending")
-        sizes.append(sum(getattr(value, "nbytes", 0) for value in arrays))
-        assert len(model._pending) < 64
-    assert len(set(sizes)) == 1
+        pending = model._stream.pending
+        sizes.append(len(pickle.dumps(model)) - pending.nbytes)
+        assert len(pending) < 64
+    assert np.ptp(sizes) < 20  # a counter takes a byte more
     assert adjusted_rand_score(y, model.predict(X)) == 1
 
 
 def test_the_reservoir_is_uniform():
     rows = np.arange(20_000.0)[:, None]
-    kept = OnlineMF(1, reservoir_size=1000, random_state=0).partial_fit(rows)._reservoir
+    kept = OnlineMF(1, reservoir_size=1000, random_state=0).partial_fit(rows)._stream.reservoir
     assert_allclose(np.histogram(kept, 4, (0, 20_000))[0], 250, atol=50)
 
 
@@ -84,7 +86,7 @@ def test_a_stream_goes_on_from_fit_and_drops_its_labels(model):
 
 
 def test_long_input_is_labelled_from_a_sample(model, monkeypatch):
-    monkeypatch.setattr(streaming, "LABELLING_ROWS", 100)
+    monkeypatch.setattr(labelling, "LABELLING_ROWS", 100)
     assert adjusted_rand_score(y, model.fit_predict(X)) == 1
 
 
@@ -103,6 +105,60 @@ def test_sparse_input_is_made_dense_only_in_pieces(model, monkeypatch):
     short = {"max_iter": 50} if hasattr(model, "max_iter") else {"n_components": 2}
     assert len(model.set_params(**short).fit_predict(wide)) == 500
     assert 0 < max(heights) < 150
+
+
+@pytest.mark.parametrize("n_seen", [2, 10, 300])
+@pytest.mark.parametrize(
+    "name, value",
+    [("n_clusters", 4), ("n_components", 7), ("n_representatives", 7), ("reservoir_size", 90)],
+)
+def test_a_setting_that_sized_the_state_cannot_change_in_mid_stream(model, n_seen, name, value):
+    old = model.partial_fit(X[:n_seen]).get_params()
+    if name not in old:
+        pytest.skip("not a setting of this estimator")
+    with pytest.raises(ValueError, match=f"{name}.* cannot change in mid-stream"):
+        model.set_params(**{name: value}).partial_fit(X)
+    whole = clone(model.set_params(**old)).partial_fit(np.vstack([X[:n_seen], X]))
+    assert_array_equal(model.partial_fit(X).components_, whole.components_)
+
+
+def test_the_lasso_s_weight_cannot_change_in_mid_stream():
+    with pytest.raises(ValueError, match="alpha cannot change"):
+        OnlineMF(3, alpha=0.1).partial_fit(X).set_params(alpha=0.2).partial_fit(X)
+
+
+def test_the_labelling_follows_the_settings_in_mid_stream():
+    model = OLRSC(2, n_components=9, assign_labels=None, random_state=0).partial_fit(X)
+    assert len(set(model.set_params(assign_labels="kmeans").predict(X))) == 2
+    assert adjusted_rand_score(y, model.set_params(n_clusters=3).partial_fit(X).predict(X)) == 1
+
+
+def test_a_dask_array_is_coded_lazily_under_the_model_of_that_moment(model):
+    seen = []
+    rows = da.from_array(X, chunks=(250, 5)).map_blocks(
+        lambda block: seen.append(block.size) or block, meta=X[:0, :0]
+    )
+    expected = model.partial_fit(X).predict(X), model.transform(X)
+    lazy = model.predict(rows), model.transform(rows)
+    assert not seen
+    model.partial_fit(-X)
+    for found, wanted in zip(lazy, expected, strict=True):
+        assert (found.shape, found.dtype) == (wanted.shape, wanted.dtype)
+        assert_allclose(found.compute(), wanted, atol=1e-10)
+    with pytest.raises(ValueError, match="X has 5 features"):
+        model.predict(rows[:, :5])
+    with pytest.raises(ValueError, match="X contains NaN"):
+        model.predict(rows * np.nan).compute()
+
+
+def test_an_anndata_stands_for_its_matrix(model, tmp_path):
+    adata = anndata.AnnData(sparse.csr_matrix(X))
+    assert_array_equal(model.fit(adata).predict(adata[:50]), clone(model).fit(X).predict(X[:50]))
+    adata.write_h5ad(tmp_path / "a.h5ad")
+    with pytest.raises(ValueError, match="to_memory"):
+        model.fit(anndata.read_h5ad(tmp_path / "a.h5ad", backed="r"))
+    with pytest.raises(ValueError, match=r"has no \.X"):
+        model.fit(anndata.AnnData(obs=adata.obs))
 
 
 def test_the_number_of_threads_changes_nothing(model):

@@ -6,14 +6,24 @@ import numpy as np
 import pytest
 
 from streambasis import OLRSC, OnlineConvexMF
-from streambasis_baselines import LRR, PCP, SSC
-from streambasis_bench.claims import cvxmf_steps, olrsc_steps, optima, small_checks
-from streambasis_bench.claims.cvxmf_objectives import WholeHull, basis_cost, paper_settings
-from streambasis_bench.claims.problems import overlapping_mixture
+from streambasis.convex import step as cvxmf
+from streambasis.convex.hulls import weighted_means
+from streambasis.subspace.basis import update_basis
+from streambasis.subspace.step import step, step_each
+from streambasis_baselines import LRR, PCP, SSC, online_mf, orpca
+from streambasis_bench.claims import (
+    cvxmf_steps,
+    olrsc_objectives,
+    olrsc_steps,
+    optima,
+    small_checks,
+)
+from streambasis_bench.claims.cvxmf_objectives import WholeHull, basis_cost, paper_start
+from streambasis_bench.claims.problems import RANK, overlapping_mixture, unit_subspaces
 from streambasis_bench.claims.verdicts import Finding
 
 CHECKS = {**small_checks.OF_OUR_SOLVERS, **small_checks.OF_THE_PAPERS}
-CHECKS["cvxmf-step"] = partial(cvxmf_steps.step, steps=8)
+CHECKS["cvxmf-step"] = partial(cvxmf_steps.step_three, steps=5)
 del CHECKS["olrsc-convex-gap"]  # our runs do not bear it out; it has its own tests below
 
 
@@ -21,22 +31,36 @@ def forcing(estimator, **wrong):
     return lambda *arguments, **settings: estimator(*arguments, **{**settings, **wrong})
 
 
-class NoErrorTerm(OLRSC):
-    def _encode(self, Z):
-        V, E = super()._encode(Z)
-        return V, 0 * E
+def in_float32(estimator, **wrong):
+    class Wrong(estimator):
+        def fit(self, X, y=None):
+            return estimator.fit(self.set_params(**wrong) if X.dtype == np.float32 else self, X)
+
+    return Wrong
 
 
-class NoSweep(OLRSC):
-    def _update_basis(self):
-        pass
+def scaling(name, factor, kernel):
+    """A kernel that runs with one setting a little off."""
+
+    def wrong(state, settings, Z):
+        return kernel(state, settings._replace(**{name: factor * getattr(settings, name)}), Z)
+
+    return wrong
 
 
-class DriftingBasis(OLRSC):
-    def fit(self, X, y=None):
-        super().fit(X)
-        self.components_ *= 1.5
-        return self
+def uncleaned_sums(kernel):
+    def wrong(state, settings, Z):
+        computed = kernel(state, settings, Z)
+        state.B += computed.V.T @ computed.E
+        return computed
+
+    return wrong
+
+
+def drifting_basis(state, settings, Z):
+    computed = step_each(state, settings, Z)
+    state.D *= 1.2
+    return computed
 
 
 class Hoarder(OLRSC):
@@ -45,44 +69,52 @@ class Hoarder(OLRSC):
         return super().partial_fit(X)
 
 
-class LeastSquaresCodes(OnlineConvexMF):
-    def _lasso(self, x):
-        return np.linalg.lstsq(self.components_.T, x)[0]
+def least_squares_codes(kernel):
+    def wrong(state, X, *rest):
+        codes = X @ np.linalg.pinv(state.surrogate.D)
+        return kernel(state, X, *rest)._replace(codes=codes)
+
+    return wrong
 
 
-class MeansAsAtoms(OnlineConvexMF):
-    @property
-    def components_(self):
-        own = self.representative_sets_ == np.arange(self.n_clusters)[:, None]
-        return own @ self.representatives_ / own.sum(axis=1, keepdims=True)
+def smoothed_weights_in_ru(state, X, origins, chosen):
+    computed = cvxmf.step(state, X, origins, chosen)
+    if chosen is not None:
+        weights, sets = state.hulls.weights[:-1], state.hulls.sets[:-1]
+        weights[:] = 0.98 * weights + 0.02 / np.bincount(sets)[sets]
+        weighted_means(state.hulls, state.surrogate.D)
+    return computed
 
 
-class BorrowsFromOtherSets(OnlineConvexMF):
+def borrowing_from_other_sets(state, *batch):
     """Like the authors' program: convex weights, but over the samples of all sets."""
-
-    @property
-    def weights_(self):
-        return np.roll(super().weights_, 1, axis=0)
-
-    @property
-    def components_(self):
-        return self.weights_ @ self.representatives_
+    computed = cvxmf.step(state, *batch)
+    state.surrogate.D += 0.001 * (state.hulls.rows[:-1].mean(axis=0) - state.surrogate.D)
+    return computed
 
 
-WRONG = {
-    "olrsc-closed-form": forcing(OLRSC, lambda3=1.0),
-    "olrsc-coding": NoErrorTerm,
-    "olrsc-basis-step": NoSweep,
-    "olrsc-one-sweep": DriftingBasis,
-    "olrsc-gradient": NoErrorTerm,
-    "olrsc-memory": Hoarder,
-    "lrr-optimum": forcing(LRR, max_iter=3, tol=0),
-    "pcp-optimum": forcing(PCP, max_iter=3, tol=0),
-    "ssc-optimum": forcing(SSC, max_iter=20, tol=0),
-    "cvxmf-coding": LeastSquaresCodes,
-    "cvxmf-step": MeansAsAtoms,
-    "cvxmf-hull": BorrowsFromOtherSets,
-}
+# Each has a fault in one kernel only.
+WRONG = [
+    ("olrsc-closed-form", {"per_sample": scaling("lambda3", 1.01, step_each)}),
+    ("olrsc-closed-form", {"mini_batch": scaling("lambda3", 1.01, step)}),
+    ("olrsc-coding", {"per_sample": scaling("lambda2", 1.05, step_each)}),
+    ("olrsc-coding", {"mini_batch": scaling("lambda2", 1.05, step)}),
+    ("olrsc-coding", {"of_orpca": scaling("lambda2", 1.05, orpca.step_each)}),
+    ("olrsc-basis-step", {"per_sample": uncleaned_sums(step_each)}),
+    ("olrsc-basis-step", {"mini_batch": uncleaned_sums(step)}),
+    ("olrsc-basis-step", {"sweep": lambda state, rho: update_basis(state, 1.05 * rho)}),
+    ("olrsc-one-sweep", {"per_sample": drifting_basis}),
+    ("olrsc-gradient", {"mini_batch": scaling("lambda2", 1.05, step)}),
+    ("olrsc-memory", {"estimator": Hoarder}),
+    ("lrr-optimum", {"solver": in_float32(LRR, max_iter=10, tol=0)}),
+    ("lrr-optimum", {"solver": forcing(LRR, error_norm="l1")}),
+    ("pcp-optimum", {"solver": in_float32(PCP, max_iter=5, tol=0)}),
+    ("ssc-optimum", {"solver": forcing(SSC, max_iter=149, tol=0)}),
+    ("cvxmf-coding", {"step": least_squares_codes(cvxmf.step)}),
+    ("cvxmf-coding", {"of_online_mf": least_squares_codes(online_mf.step)}),
+    ("cvxmf-step", {"step": smoothed_weights_in_ru}),
+    ("cvxmf-hull", {"step": borrowing_from_other_sets}),
+]
 
 
 @pytest.mark.parametrize("name", CHECKS)
@@ -91,10 +123,28 @@ def test_holds_with_our_solver(name):
     assert found.verdict == "holds", found
 
 
-@pytest.mark.parametrize("name", CHECKS)
-def test_fails_with_a_wrong_solver(name):
-    found = CHECKS[name](WRONG[name])
+@pytest.mark.parametrize(("name", "fault"), WRONG)
+def test_fails_with_a_wrong_solver(name, fault):
+    found = CHECKS[name](**fault)
     assert found.verdict == "fails", found
+
+
+def test_every_check_meets_a_wrong_solver():
+    assert set(dict(WRONG)) == set(CHECKS)
+
+
+def test_the_claims_take_the_steps_that_the_estimators_take():
+    Z = unit_subspaces(100)
+    state = olrsc_objectives.random_start(Z, 3)
+    step_each(state, olrsc_objectives.paper_settings(Z), Z)
+    model = OLRSC(4, n_components=RANK, batch_size=1, random_state=3).partial_fit(Z)
+    np.testing.assert_allclose(state.D, model.components_, atol=1e-10)
+
+    X = overlapping_mixture()[0]
+    state, visits = paper_start(X, 50, 3)
+    cvxmf.step(state, X[visits], visits)
+    model = OnlineConvexMF(5, alpha=0.1, max_iter=50, cluster_on=None, random_state=3).fit(X)
+    np.testing.assert_array_equal(state.surrogate.D, model.components_)
 
 
 def test_no_factorization_beats_the_convex_optimum():
@@ -108,10 +158,12 @@ def test_convex_gap_is_judged_on_the_streamed_coefficients(streamed, verdict):
 
 def test_the_best_basis_in_the_whole_hull_is_cvxpys():
     X = overlapping_mixture()[0][:200]
-    model = paper_settings(OnlineConvexMF, 40).fit(X)
-    optimum, basis = optima.hull_basis([X] * 5, model._A, model._B)
-    found = WholeHull(X, 5).minimiser(model._A, model._B)
-    assert basis_cost(model, found) == pytest.approx(optimum, rel=1e-8)
+    state, visits = paper_start(X, 40)
+    cvxmf.step(state, X[visits], visits)
+    g = state.surrogate
+    optimum, basis = optima.hull_basis([X] * 5, g.A, g.B)
+    found = WholeHull(X, 5).minimiser(g.A, g.B)
+    assert basis_cost(g, found) == pytest.approx(optimum, rel=1e-8)
     np.testing.assert_allclose(found, basis, atol=0.01)
 
 

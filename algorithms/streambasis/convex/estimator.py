@@ -1,141 +1,198 @@
-"""The online loop that online cvxMF and online MF share: a k-means start, then single steps."""
+"""The estimator around online cvxMF's step, or online MF's: checks, the loop and the labels."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn import base
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 from sklearn.utils.random import sample_without_replacement
+from sklearn.utils.validation import check_is_fitted
 
-from streambasis.convex.kernels import lasso
-from streambasis.core.checks import (
-    check_choice,
-    check_counts,
-    check_positive,
-    chunks,
-    dense_rows,
-    require_memory,
-)
-from streambasis.core.kmeans import CLUSTER_ON, code_metric, fit_kmeans
-from streambasis.core.labelling import Labeller, kmeans_labeller
-from streambasis.core.streaming import StreamingClusterer
-
-# The paper's λ = 0.1, for its rows of length 200.
-_RELATIVE_ALPHA = 0.1 / 200**2
+from streambasis.convex.coding import least_squares_encoder
+from streambasis.convex.state import split
+from streambasis.core import checks
+from streambasis.core.encoding import Encoder, predict_rows, transform_rows
+from streambasis.core.kmeans import CLUSTER_ON
+from streambasis.core.labelling import Labelling, too_few
+from streambasis.core.stored import Stored, public_attributes
+from streambasis.core.streaming import Stream, forget, refuse_change
 
 
-class OnlineFactorizer(StreamingClusterer):
-    """Solves in float64 whatever the input. Subclasses supply `_steps`."""
+class OnlineFactorizer(
+    base.ClassNamePrefixFeaturesOutMixin,
+    base.TransformerMixin,
+    base.ClusterMixin,
+    base.BaseEstimator,
+):
+    """A subclass names its state's type, and calls its step."""
 
+    _state_type: Any
+    n_clusters: int
     n_representatives: int
     alpha: float | None
     max_iter: int | None
     cluster_on: str | None
+    reservoir_size: int
     callback: Callable[[Any], Any] | None
+    random_state: Any
+
+    def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
+        """A step for each row. Returns the number in which a solve ran out of rounds."""
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Learn from all of X, starting afresh, and label its rows.
+
+        X may be an array, a DataFrame, a sparse matrix, a memory map or an AnnData, of shape
+        (n_samples, n_features). It is read a few rows at a time. y is ignored.
+        """
+        self._check_settings()
+        forget(self)
+        X = checks.check_rows(self, X)
+        checks.check_n_clusters(self, n := X.shape[0])
+        self._open_stream(X)
+        random = self._stream.random
+        first = sample_without_replacement(n, min(n, self._n_start), random_state=random)
+        self._start(checks.dense_rows(X, first), first)
+        visits = random.randint(n, size=self.max_iter or max(1200, round(20 * np.sqrt(n))))
+        for part in checks.chunks(len(visits), X.shape[1]):
+            self._learn(checks.dense_rows(X, visits[part]), visits[part])
+        self.n_samples_seen_ = n
+        self._stream.fill_from(X)
+        started = perf_counter()
+        if self.cluster_on:
+            atoms = self.state_.surrogate.D
+            self.labels_ = self._labelling.label_rows(X, atoms, self._encoder(), self._stream)
+        self.label_seconds_ = perf_counter() - started
+        return self
+
+    def partial_fit(self, X: Any, y: None = None) -> Self:
+        """Learn from the next rows of a stream, in order and once each.
+
+        How the stream is cut into calls does not change the result. Its classes must be mixed.
+        Call `predict` for labels. y is ignored.
+        """
+        self._check_settings()
+        is_new = not self.__sklearn_is_fitted__()
+        X = checks.check_rows(self, X, reset=is_new)
+        if is_new:
+            self._open_stream(X)
+        self._check_unchanged()
+        forget(self, "labels_", "label_seconds_")
+        stream = self._stream
+        self._labelling = Labelling(self.cluster_on, self.n_clusters, stream.seed)
+        for block in stream.offer(X):
+            origins = self.n_samples_seen_ + np.arange(len(block))
+            self.n_samples_seen_ += len(block)
+            # The first k·r rows make the start, which is redone from those at hand until then.
+            if self.n_iter_ == 0 and (wanted := self._n_start - len(stream.pending)) > 0:
+                stream.pending = np.concatenate([stream.pending, block[:wanted]])
+                block, origins = block[wanted:], origins[wanted:]
+                if len(stream.pending) >= self.n_clusters:
+                    self._start(stream.pending, np.arange(len(stream.pending)))
+            if len(block):
+                stream.pending = stream.pending[:0].copy()
+                self._learn(block, origins)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The rows' least-squares codes, of shape (n_samples, n_clusters); lazy for Dask's."""
+        return transform_rows(self, X, self._encoder())
+
+    def predict(self, X: Any) -> Any:
+        """Each row's cluster; lazy for a Dask array. A stream's clusters may be renumbered."""
+        encoder = self._encoder()
+        self._labelling = self._labelling.following(self.cluster_on, self.n_clusters)
+        labeller = self._labelling.labeller(self.state_.surrogate.D, encoder, self._stream)
+        return predict_rows(self, X, encoder, labeller.assign)
 
     @property
-    def components_(self) -> np.ndarray:  # type: ignore[override]
-        return self._in_input_type(self._D)
+    def components_(self) -> np.ndarray:
+        return self.state_.surrogate.D.astype(self._stream.dtype)
 
-    def _in_input_type(self, values: np.ndarray) -> np.ndarray:
-        return values.astype(self._reservoir.dtype)
-
-    def _check_settings(self) -> None:
-        super()._check_settings()
-        check_counts(self, "n_representatives", "max_iter")
-        check_positive(self, "alpha", allow_zero=True)
-        check_choice(self, "cluster_on", CLUSTER_ON)
-
-    def _reset(self, X: Any) -> None:
-        n_start = self.n_clusters * self.n_representatives
-        needed = 8 * 3 * n_start * (X.shape[1] + n_start)
-        require_memory(self, X.shape, needed, "fewer representatives or features")
-        super()._reset(X)
-        self.__dict__.pop("_D", None)
+    def _open_stream(self, X: Any) -> None:
+        k = self.n_clusters
+        self._n_start = k * self.n_representatives
+        needed = 8 * 3 * self._n_start * (X.shape[1] + self._n_start)
+        checks.require_memory(self, X.shape, needed, "fewer representatives or features")
+        self._stream = Stream.start(X, k, self.reservoir_size, self.random_state)
+        self._labelling = Labelling(self.cluster_on, k, self._stream.seed)
         self.n_iter_, self.n_samples_seen_ = 0, 0
 
-    def _learn_all(self, X: Any) -> None:
-        n = X.shape[0]
-        n_start = min(n, self.n_clusters * self.n_representatives)
-        indices = sample_without_replacement(n, n_start, random_state=self._random)
-        self._start(dense_rows(X, indices), indices)
-        n_steps = self.max_iter or max(1200, round(20 * np.sqrt(n)))
-        visits = self._random.randint(n, size=n_steps)
-        for part in chunks(n_steps, X.shape[1]):
-            self._learn_rows(dense_rows(X, visits[part]), visits[part])
-        self.n_samples_seen_ = n
+    def _start(self, rows: np.ndarray, origins: np.ndarray) -> None:
+        rows = rows.astype(np.float64)
+        sets = split(rows, self.n_clusters, self._stream.seed)
+        self.state_ = self._state_type.start(rows, origins, sets, self.alpha)
+        self.alpha_ = self.state_.surrogate.alpha
 
-    def _learn_next(self, block: np.ndarray) -> None:
-        """The first k·r rows wait for the start, which is redone from those at hand until then."""
-        indices = self.n_samples_seen_ + np.arange(len(block))
-        self.n_samples_seen_ += len(block)
-        wanted = self.n_clusters * self.n_representatives - len(self._pending)
-        if self.n_iter_ == 0 and wanted > 0:
-            self._pending = np.concatenate([self._pending, block[:wanted]])
-            block, indices = block[wanted:], indices[wanted:]
-            if len(self._pending) >= self.n_clusters:
-                self._start(self._pending, np.arange(len(self._pending)))
-        if len(block):
-            self._pending = self._pending[:0].copy()
-            self._learn_rows(block, indices)
-
-    def _start(self, rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
-        """Split the rows into k sets, whose means are the atoms. Returns each row's set."""
-        rows, k = rows.astype(np.float64), self.n_clusters
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            sets = fit_kmeans(rows, k, self._seed, n_init=3).labels_.astype(np.int64)
-        for empty in np.setdiff1d(np.arange(k), sets):  # duplicated rows can leave a set empty
-            sets[np.argmax(sets == np.bincount(sets).argmax())] = empty
-        self._D = np.stack([rows[sets == i].mean(axis=0) for i in range(k)])
-        self._A, self._B, self._constant = np.zeros((k, k)), np.zeros_like(self._D), 0.0
-        relative = _RELATIVE_ALPHA * np.vdot(rows, rows) / len(rows)
-        self.alpha_ = float(relative if self.alpha is None else self.alpha)
-        return sets
-
-    def _learn_rows(self, block: np.ndarray, indices: np.ndarray) -> None:
-        block, n_unsolved = block.astype(np.float64, copy=False), 0
+    def _learn(self, block: np.ndarray, origins: np.ndarray) -> None:
+        block, n_unsolved, g = block.astype(np.float64, copy=False), 0, self.state_.surrogate
         size = 1 if self.callback else len(block)
         for start in range(0, len(block), size):
-            n_unsolved += self._steps(block[start : start + size], indices[start : start + size])
-            self.n_iter_ += size
+            n_unsolved += self._step(block[start : start + size], origins[start : start + size])
+            self.n_iter_ = g.t
             if self.callback:
-                self._last_sample = block[start]
                 self.callback(self)
-                del self._last_sample
         if n_unsolved:
-            D = self._D
-            total = np.vdot(D, self._A @ D / 2 - self._B) + self._constant
             warnings.warn(
                 f"The active-set solver ran out of rounds in {n_unsolved} of {len(block)} steps; "
-                f"the surrogate reached {total / self.n_iter_:.6g}.",
+                f"the surrogate reached {g.total(g.D) / g.t:.6g}.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
 
-    def _lasso(self, x: np.ndarray) -> np.ndarray:
-        code = np.empty(len(self._D))
-        lasso(self._D, np.array(x, np.float64), self.alpha_, code)
-        return code
+    def _encoder(self) -> Encoder:
+        check_is_fitted(self)
+        if not hasattr(self, "state_"):
+            raise too_few(self.n_samples_seen_, self.n_clusters)
+        return least_squares_encoder(self.state_.surrogate.D, self._stream.dtype)
 
-    @contextmanager
-    def _coding(self) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
-        if not hasattr(self, "_D"):
-            raise NotFittedError(
-                f"Only {self.n_samples_seen_} samples so far, for n_clusters={self.n_clusters}."
-            )
-        # Directions that the input's rounding error alone could make are left out.
-        inverse = np.linalg.pinv(self._D, rtol=100 * np.finfo(self._reservoir.dtype).eps)
-        yield lambda block: block @ inverse.astype(block.dtype, copy=False)
+    def _check_settings(self) -> None:
+        checks.check_n_clusters(self)
+        checks.check_counts(self, "reservoir_size", "n_representatives", "max_iter")
+        checks.check_positive(self, "alpha", allow_zero=True)
+        checks.check_choice(self, "cluster_on", CLUSTER_ON)
 
-    def _labels_wanted(self) -> bool:
-        return self.cluster_on is not None
+    def _check_unchanged(self) -> None:
+        if hasattr(self, "state_") and (k := len(self.state_.surrogate.D)) != self.n_clusters:
+            refuse_change("n_clusters", f"{k} atoms")
+        if self._n_start != self.n_clusters * self.n_representatives:
+            refuse_change("n_clusters or n_representatives", f"{self._n_start} as their product")
+        if self.n_iter_ and self.alpha not in (None, self.alpha_):
+            refuse_change("alpha", f"{self.alpha_:g}")
+        self._stream.check_size(self.reservoir_size, self.n_clusters)
 
-    def _new_labeller(self, codes: np.ndarray) -> Labeller:
-        metric = code_metric(self.components_, str(self.cluster_on))
-        return kmeans_labeller(codes, metric, self.n_clusters, self._seed)
+    def _stored_state(self) -> dict[str, Any]:
+        values = public_attributes(self)
+        if self.__sklearn_is_fitted__():
+            values |= self._stream.stored() | self._labelling.stored()
+        return values | (self.state_.stored() if hasattr(self, "state_") else {})
 
-    def _steps(self, block: np.ndarray, indices: np.ndarray) -> int:
-        """One step for each row. Returns the number of steps in which a solve did not end."""
-        raise NotImplementedError
+    def _restore_state(self, values: dict[str, Any]) -> None:
+        vars(self).update((file := Stored(values)).public())
+        if not self.__sklearn_is_fitted__():
+            return
+        self._stream = Stream.restored(file)
+        self._labelling = Labelling(self.cluster_on, self.n_clusters, self._stream.seed)
+        self._n_start = file.count("n_clusters") * file.count("n_representatives")
+        self.n_samples_seen_ = file.count("n_samples_seen_")
+        if file.count("n_iter_") or file.has("_D") or len(self._stream.pending) >= self._n_start:
+            self.state_ = self._state_type.restored(file)
+            self._labelling.restore(file, len(self.state_.surrogate.D))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_samples_seen_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.components_)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from streambasis.convex.estimator import OnlineFactorizer
-from streambasis.convex.kernels import learn_hulls
+from streambasis.convex.state import State
+from streambasis.convex.step import step
 from streambasis.core.checks import check_choice
 
 
@@ -61,6 +62,8 @@ class OnlineConvexMF(OnlineFactorizer):
         The λ in use.
     n_iter_, n_samples_seen_ : int
         The steps made, and the rows given.
+    state_ : streambasis.convex.state.State
+        What the step works on. Its fields may change between releases.
     label_seconds_ : float
         The part of `fit`'s time that went into labelling.
 
@@ -74,6 +77,8 @@ class OnlineConvexMF(OnlineFactorizer):
     >>> np.allclose(model.components_, model.weights_ @ X[model.representative_indices_])
     True
     """
+
+    _state_type = State
 
     def __init__(
         self,
@@ -98,45 +103,28 @@ class OnlineConvexMF(OnlineFactorizer):
         self.callback = callback
         self.random_state = random_state
 
-    # The private arrays end in a spare place for the sample at hand.
+    # The hulls' arrays end in a spare place for the sample at hand.
     @property
     def representatives_(self) -> np.ndarray:
-        return self._in_input_type(self._rows[:-1])
+        return self.state_.hulls.rows[:-1].astype(self._stream.dtype)
 
     @property
     def representative_sets_(self) -> np.ndarray:
-        return self._sets[:-1].copy()
+        return self.state_.hulls.sets[:-1].copy()
 
     @property
     def representative_indices_(self) -> np.ndarray:
-        return self._origins[:-1].copy()
+        return self.state_.hulls.origins[:-1].copy()
 
     @property
     def weights_(self) -> np.ndarray:
-        own = self._sets[:-1] == np.arange(len(self._D))[:, None]
-        return self._in_input_type(own * self._weights[:-1])
+        return self.state_.weights.astype(self._stream.dtype)
 
     def _check_settings(self) -> None:
         super()._check_settings()
         check_choice(self, "regions", ("restricted", "unrestricted"))
 
-    def _start(self, rows: np.ndarray, indices: np.ndarray) -> np.ndarray:
-        sets = super()._start(rows, indices)
-        order = np.argsort(sets, kind="stable")
-        self._rows = np.vstack([rows[order], np.zeros(rows.shape[1])])
-        self._gram, self._linear = self._rows @ self._rows.T, np.zeros(len(self._rows))
-        self._weights = np.append(1 / np.bincount(sets)[sets[order]], 0)
-        self._sets, self._origins = np.append(sets[order], 0), np.append(indices[order], 0)
-        return sets
-
-    def _steps(self, block: np.ndarray, indices: np.ndarray) -> int:
-        choices = np.full(len(block), -1)
-        if self.regions == "unrestricted":
-            choices[:] = self._random.randint(len(self._D), size=len(block))
-        sums = self._D, self._A, self._B
-        hulls = self._rows, self._gram, self._linear, self._weights, self._sets, self._origins
-        self._constant, n_unsolved = learn_hulls(
-            block, indices.astype(np.int64), choices, self.alpha_, sums, hulls, self._constant
-        )
-        self._last_set = int(choices[-1])
-        return n_unsolved
+    def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
+        is_drawn = self.regions == "unrestricted"
+        chosen = self._stream.random.randint(self.n_clusters, size=len(X)) if is_drawn else None
+        return step(self.state_, X, origins, chosen).n_unsolved

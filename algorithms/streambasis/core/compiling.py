@@ -1,9 +1,14 @@
 """The one way in which the project's loops are compiled."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 from numba import njit
+from numba.extending import is_jitted
 
 # Sums may be reordered and fused, while NaN and infinity keep their meaning.
 FAST_SUMS = {"reassoc", "contract", "nsz"}
@@ -12,14 +17,33 @@ FAST_SUMS = {"reassoc", "contract", "nsz"}
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """A decorator: Numba's `njit` with these options, free of the GIL, and cached if it can be.
 
-    The cache keeps stale code when a called kernel in another file changes, so kernels that call
-    each other belong in one file.
+    A kernel may call those of other files, if it imports them by name.
     """
 
     def decorate(function: Callable[..., Any]) -> Any:
+        # Numba notices a change to the kernel's own file only, but names its cache by this.
+        function.__qualname__ += _imported_kernels(function)
         try:
             return njit(cache=True, nogil=True, **options)(function)
         except RuntimeError:  # no writable folder, so each process compiles for itself
             return njit(nogil=True, **options)(function)
 
     return decorate
+
+
+def _imported_kernels(function: Callable[..., Any]) -> str:
+    """A digest of the files whose kernels the function's module imports, and of theirs in turn."""
+    sources = [
+        each.py_func.__qualname__ + _source(inspect.getmodule(each.py_func))
+        for each in function.__globals__.values()
+        if is_jitted(each) and each.py_func.__globals__ is not function.__globals__
+    ]
+    return "_" + hashlib.sha256("".join(sources).encode()).hexdigest()[:8] if sources else ""
+
+
+@cache
+def _source(module: ModuleType) -> str:
+    try:
+        return inspect.getsource(module)
+    except (OSError, TypeError):  # shipped without its source, so nobody edits it
+        return ""

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state, check_scalar
 
 from streambasis.core.affinity import TiledAffinity, affinity_matrix, check_representation
-from streambasis.core.lloyd import best_of_restarts
+from streambasis.core.kmeans import fit_kmeans
 from streambasis.core.threads import threaded_map
 
 MAX_PASSES = 500
@@ -80,7 +80,8 @@ def spectral_labels(representation: Any, n_clusters: int, random_state: Any = No
     if embedding is None:
         labels[np.argsort(~linked, kind="stable")[:n_clusters]] = np.arange(n_clusters)
     else:
-        found = best_of_restarts(embedding, n_clusters, 20, random)
+        found = fit_kmeans(embedding, n_clusters, random, n_init=20).labels_
+        found = np.unique(found, return_inverse=True)[1]
         labels[linked], labels[~linked] = found, np.bincount(found).argmax()
     return labels
 

@@ -61,7 +61,7 @@ def write(estimator: BaseEstimator, path: Path, extras: Mapping[str, Any]) -> No
     if _estimator_class(name) is not kind:
         raise ValueError(f"Only the estimators of streambasis can be saved, not {kind.__name__}.")
     held = estimator._stored_state() if hasattr(estimator, "_stored_state") else vars(estimator)
-    state = {key: value for key, value in held.items() if key not in ("_memo", "callback")}
+    state = {key: value for key, value in held.items() if key != "callback"}
     arrays: dict[str, np.ndarray] = {}
     document = {
         "format": FORMAT,

@@ -1,197 +1,109 @@
-"""What every online estimator does with a stream: learn, keep a reservoir, code and label."""
+"""What every online estimator keeps of its stream, beside its method's state."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from time import perf_counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
-from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import check_random_state
 from sklearn.utils.random import sample_without_replacement
-from sklearn.utils.validation import check_is_fitted
 
-from streambasis.core.checks import (
-    check_counts,
-    check_n_clusters,
-    check_rows,
-    chunks,
-    dense_rows,
-    float_type,
-)
-from streambasis.core.labelling import Labeller
+from streambasis.core.checks import chunks, dense_rows, float_type
+from streambasis.core.stored import FLOATS, Stored
 
-LABELLING_ROWS = 10_000  # `fit` learns its labelling rule from at most this many rows
 _RESERVOIR_ENTRIES = 2**24  # wide data get a shorter reservoir
 
 
-class _Memo(dict):
-    """Results that can be computed again, and so are no part of a copied or stored model."""
+def generators(random_state: Any) -> tuple[np.random.RandomState, np.random.RandomState, int]:
+    """For the method, for the reservoir, and a seed for k-means.
 
-    def __reduce__(self) -> tuple[type, tuple]:
-        return _Memo, ()
+    Being separate, they give the same draws however the stream is cut.
+    """
+    seeds = check_random_state(random_state).randint(2**31 - 1, size=3)
+    return np.random.RandomState(seeds[0]), np.random.RandomState(seeds[1]), int(seeds[2])
 
 
-class StreamingClusterer(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
-):
-    """The state is flat and of a fixed size. Subclasses supply the five methods at the end."""
+def _capacity(reservoir_size: int, n_features: int, n_clusters: int) -> int:
+    return max(min(reservoir_size, _RESERVOIR_ENTRIES // n_features), 2 * n_clusters)
 
-    n_clusters: int
-    reservoir_size: int
-    random_state: Any
-    components_: np.ndarray
 
-    def fit(self, X: Any, y: None = None) -> Self:
-        """Learn from all of X, starting afresh, and label its rows.
+@dataclass
+class Stream:
+    """Its size does not grow with the number of rows."""
 
-        X may be an array, a DataFrame, a sparse matrix or a memory map, of shape
-        (n_samples, n_features). It is read a few rows at a time. y is ignored.
-        """
-        self._check_settings()
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-        X = check_rows(self, X)
-        n = X.shape[0]
-        check_n_clusters(self, n)
-        self._reset(X)
-        self._learn_all(X)
-        kept = dense_rows(X, self._some_rows(n, len(self._reservoir)))
-        self._reservoir[: len(kept)], self._n_offered = kept, n
-        started = perf_counter()
-        self._label(X)
-        self.label_seconds_ = perf_counter() - started
-        return self
+    random: np.random.RandomState
+    reservoir_random: np.random.RandomState
+    seed: int
+    reservoir: np.ndarray  # a uniform sample of the rows, to label by
+    pending: np.ndarray  # rows that wait for their batch to fill, or for the start
+    n_offered: int = 0
 
-    def partial_fit(self, X: Any, y: None = None) -> Self:
-        """Learn from the next rows of a stream, in order and once each.
-
-        How the stream is cut into calls does not change the result. Its classes must be mixed.
-        Call `predict` for labels. y is ignored.
-        """
-        self._check_settings()
-        first = not self.__sklearn_is_fitted__()
-        X = check_rows(self, X, reset=first)
-        if first:
-            self._reset(X)
-        for stale in ("labels_", "label_seconds_", "codes_", "representation_factors_"):
-            self.__dict__.pop(stale, None)
-        self._maps: np.ndarray | None = None
-        self._centres: np.ndarray | None = None
-        self._memo = _Memo()
-        for rows in chunks(*X.shape):
-            block = dense_rows(X, rows, self._reservoir.dtype)
-            self._offer(block)
-            self._learn_next(block)
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        """The codes of X's rows under the current atoms, of shape (n_samples, n_atoms)."""
-        check_is_fitted(self)
-        return self._map_codes(check_rows(self, X, reset=False))
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The cluster of each row of X. In a stream, clusters are renamed as the model moves."""
-        check_is_fitted(self)
-        return self._map_codes(check_rows(self, X, reset=False), self._labeller().assign)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "n_samples_seen_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+    @classmethod
+    def start(cls, X: Any, n_clusters: int, reservoir_size: int, random_state: Any) -> Self:
+        """An empty stream for rows like those of X."""
+        p, dtype = X.shape[1], float_type(X)
+        reservoir = np.zeros((_capacity(reservoir_size, p, n_clusters), p), dtype)
+        return cls(*generators(random_state), reservoir, np.zeros((0, p), dtype))
 
     @property
-    def _n_features_out(self) -> int:
-        return len(self.components_)
+    def dtype(self) -> np.dtype:
+        """That of the first rows. Later ones are converted."""
+        return self.reservoir.dtype
 
-    def _check_settings(self) -> None:
-        check_n_clusters(self)
-        check_counts(self, "reservoir_size")
+    def check_size(self, reservoir_size: int, n_clusters: int) -> None:
+        capacity, p = self.reservoir.shape
+        if capacity < n_clusters:
+            refuse_change("n_clusters", f"a reservoir of {capacity} rows")
+        if capacity != _capacity(reservoir_size, p, n_clusters):
+            refuse_change("reservoir_size", f"a reservoir of {capacity} rows")
 
-    def _reset(self, X: Any) -> None:
-        # Separate generators keep the draws the same however the stream is cut.
-        seeds = check_random_state(self.random_state).randint(2**31 - 1, size=3)
-        self._random, self._reservoir_random = map(np.random.RandomState, seeds[:2])
-        self._seed = int(seeds[2])
-        p, k = X.shape[1], self.n_clusters
-        capacity = max(min(self.reservoir_size, _RESERVOIR_ENTRIES // p), 2 * k)
-        self._reservoir = np.zeros((capacity, p), float_type(X))
-        self._pending = np.zeros((0, p), float_type(X))
-        self._n_offered, self._maps, self._centres, self._memo = 0, None, None, _Memo()
+    def offer(self, X: Any) -> Iterator[np.ndarray]:
+        """Yield X in dense blocks, and keep the reservoir uniform (Vitter's algorithm R)."""
+        for rows in chunks(*X.shape):
+            block = dense_rows(X, rows, self.dtype)
+            counts = self.n_offered + np.arange(len(block))
+            drawn = self.reservoir_random.random_sample(len(block)) * (counts + 1)
+            slots = np.where(counts < len(self.reservoir), counts, drawn.astype(np.int64))
+            for row in np.flatnonzero(slots < len(self.reservoir)):
+                self.reservoir[slots[row]] = block[row]
+            self.n_offered += len(block)
+            yield block
 
-    def _offer(self, block: np.ndarray) -> None:
-        """Keep the reservoir a uniform sample of the stream (Vitter's algorithm R)."""
-        counts = self._n_offered + np.arange(len(block))
-        drawn = (self._reservoir_random.random_sample(len(block)) * (counts + 1)).astype(np.int64)
-        slots = np.where(counts < len(self._reservoir), counts, drawn)
-        for row in np.flatnonzero(slots < len(self._reservoir)):
-            self._reservoir[slots[row]] = block[row]
-        self._n_offered += len(block)
+    def fill_from(self, X: Any) -> None:
+        """Draw the reservoir as if X had been the whole stream."""
+        kept = dense_rows(X, self.some_rows(X.shape[0], len(self.reservoir)))
+        self.reservoir[: len(kept)], self.n_offered = kept, X.shape[0]
 
-    def _some_rows(self, n: int, at_most: int) -> np.ndarray:
+    def some_rows(self, n: int, at_most: int) -> np.ndarray:
         size = min(n, at_most)
-        return np.sort(sample_without_replacement(n, size, random_state=self._reservoir_random))
+        return np.sort(sample_without_replacement(n, size, random_state=self.reservoir_random))
 
-    def _map_codes(
-        self, X: Any, function: Callable = np.asarray, rows: np.ndarray | None = None
-    ) -> np.ndarray:
-        n, result = X.shape[0] if rows is None else len(rows), None
-        with self._coding() as code:
-            for part in chunks(n, X.shape[1]):
-                block = dense_rows(X, part if rows is None else rows[part], self._reservoir.dtype)
-                values = function(code(block))
-                if result is None:
-                    result = np.empty((n, *values.shape[1:]), values.dtype)
-                result[part] = values
-        return np.asarray(result)
+    def stored(self) -> dict[str, Any]:
+        return {f"_{name}": value for name, value in vars(self).items()}
 
-    def _label(self, X: Any) -> None:
-        if not self._labels_wanted():
-            return
-        rows = self._some_rows(X.shape[0], max(LABELLING_ROWS, 10 * self.n_clusters))
-        codes = self._map_codes(X, rows=rows)
-        self._maps, self._centres = labeller = self._new_labeller(codes)
-        whole = len(rows) == X.shape[0]
-        self.labels_ = labeller.assign(codes) if whole else self._map_codes(X, labeller.assign)
+    @classmethod
+    def restored(cls, file: Stored) -> Self:
+        p = file.count("n_features_in_")
+        reservoir = file.array("_reservoir", (None, p), *FLOATS)
+        n_pending = len(file.of_type("_pending", np.ndarray))
+        return cls(
+            file.of_type("_random", np.random.RandomState),
+            file.of_type("_reservoir_random", np.random.RandomState),
+            file.count("_seed"),
+            reservoir,
+            file.array("_pending", (n_pending, p), reservoir.dtype),
+            file.count("_n_offered"),
+        )
 
-    def _labeller(self) -> Labeller:
-        """`fit`'s rule. In a stream old codes go stale, so it is learned from the reservoir."""
-        if self._maps is not None and self._centres is not None:
-            return Labeller(self._maps, self._centres)
-        if not self._labels_wanted():
-            raise ValueError("predict needs a labelling, but this estimator's is set to None.")
-        if self._n_offered < self.n_clusters:
-            raise NotFittedError(
-                f"Only {self._n_offered} samples so far, for n_clusters={self.n_clusters}."
-            )
-        memo = self.__dict__.setdefault("_memo", _Memo())
-        if "labeller" not in memo:
-            codes = self._map_codes(self._reservoir[: self._n_offered])
-            memo["labeller"] = self._new_labeller(codes)
-        return memo["labeller"]
 
-    def _learn_all(self, X: Any) -> None:
-        raise NotImplementedError
+def refuse_change(setting: str, begun_with: str) -> None:
+    raise ValueError(
+        f"{setting} cannot change in mid-stream: this one began with {begun_with}. "
+        "Set it back, or start afresh with fit or with a clone of the estimator."
+    )
 
-    def _learn_next(self, block: np.ndarray) -> None:
-        raise NotImplementedError
 
-    def _coding(self) -> AbstractContextManager[Callable[[np.ndarray], np.ndarray]]:
-        """A function from rows, which it may overwrite, to their codes under the current atoms."""
-        raise NotImplementedError
-
-    def _labels_wanted(self) -> bool:
-        raise NotImplementedError
-
-    def _new_labeller(self, codes: np.ndarray) -> Labeller:
-        raise NotImplementedError
+def forget(estimator: Any, *names: str) -> None:
+    """Drop the named fitted attributes, or all of them."""
+    for name in names or [name for name in vars(estimator) if name.endswith("_")]:
+        vars(estimator).pop(name, None)

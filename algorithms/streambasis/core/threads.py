@@ -1,5 +1,6 @@
 """Independent blocks of work on as many threads as BLAS is allowed."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,8 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 Map = Callable[..., Iterator[Any]]
+# BLAS's thread count is global: two callers at once, as under Dask, could leave it at 1.
+_TAKEN = threading.Lock()
 
 
 def blocks(length: int, size: int) -> list[slice]:
@@ -33,15 +36,16 @@ def threaded_map() -> Iterator[Map]:
     # Other packages load a BLAS built without threads, whose count of 1 is nobody's choice.
     threaded = (each for each in blas.info() if each.get("threading_layer") != "disabled")
     n_threads = min((library["num_threads"] for library in threaded), default=1)
-    if n_threads == 1:
+    if n_threads == 1 or not _TAKEN.acquire(blocking=False):
         yield map
         return
-    with blas.limit(limits=1):
-        pool = ThreadPoolExecutor(n_threads - 1)
-        try:
+    pool = ThreadPoolExecutor(n_threads - 1)
+    try:
+        with blas.limit(limits=1):
             yield partial(_shared_map, pool)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _TAKEN.release()
 
 
 def _shared_map(

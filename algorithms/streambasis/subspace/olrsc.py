@@ -7,8 +7,9 @@ import numpy as np
 from sklearn.utils import check_array
 
 from streambasis.core.checks import check_positive, dense_rows, float_type
+from streambasis.subspace import step
 from streambasis.subspace.estimator import SubspaceClusterer
-from streambasis.subspace.kernels import Rule
+from streambasis.subspace.passes import Algorithm
 
 
 class OLRSC(SubspaceClusterer):
@@ -39,6 +40,8 @@ class OLRSC(SubspaceClusterer):
         Spectral clustering of the codes' squared cosines, in linear time; k-means on the codes
         (the paper's OLRSC-F); the paper's spectral step on UVᵀ, in quadratic time and best with
         ``batch_size=1``; or no labels. After `partial_fit`, "spectral" acts as "quadratic".
+        The spectral step has no rule for new rows: `predict` approximates it, and so gives some
+        fitted rows another cluster than `labels_` does (about one in six of the digits).
     lambda1 : float
         The weight of the fit.
     lambda2 : float, optional
@@ -74,6 +77,8 @@ class OLRSC(SubspaceClusterer):
         U and Vᵀ; for "spectral" only.
     n_samples_seen_ : int
         The samples learned from, over all epochs.
+    state_ : streambasis.subspace.state.State
+        What the step works on. Its fields may change between releases.
     label_seconds_ : float
         The part of `fit`'s time that went into labelling.
 
@@ -86,8 +91,6 @@ class OLRSC(SubspaceClusterer):
     >>> np.bincount(OLRSC(3, random_state=0).fit_predict(np.vstack(planes)))
     array([200, 200, 200])
     """
-
-    _pursues_atoms, _clips = True, False
 
     def __init__(
         self,
@@ -142,20 +145,20 @@ class OLRSC(SubspaceClusterer):
     def _atoms_for(self, X: Any) -> np.ndarray | None:
         if self.atoms is None:
             return None
-        given = self.atoms(self._prepared(dense_rows(X))) if callable(self.atoms) else self.atoms
+        given = self.atoms(self._scaled(dense_rows(X))) if callable(self.atoms) else self.atoms
         Y = check_array(given, dtype=float_type(X), order="C", input_name="atoms")
         if Y.shape != X.shape:
             raise ValueError(f"atoms has shape {Y.shape}, but X has shape {X.shape}.")
         return Y
 
-    def _rule(self) -> Rule:
-        lambda2 = self.lambda2 or self._B.shape[1] ** -0.5
-        ridge, threshold = float(1 / self.lambda1), float(lambda2 / self.lambda1)
-        return Rule(ridge, threshold, float(self.tol), 0.0, int(self.max_coding_iter))
-
-    def _weights(self, t: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        lambda3 = (self.lambda3 or self._B.shape[1] ** -0.5) * np.sqrt(t)
-        return lambda3, lambda3 / self.lambda1
-
-    def _factors(self, U: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return U, V.T
+    def _algorithm(self) -> Algorithm:
+        by_default = self.n_features_in_**-0.5
+        settings = step.Settings(
+            float(self.lambda1),
+            float(self.lambda2 or by_default),
+            float(self.lambda3 or by_default),
+            float(self.tol),
+            int(self.max_coding_iter),
+            exact=self.basis_update == "exact",
+        )
+        return Algorithm(settings, step.step, step.step_each, step.representation, with_M=True)

@@ -1,30 +1,37 @@
 """Online cvxMF's objectives, and the best basis in the hull of all the samples."""
 
-from typing import Any
-
 import numpy as np
+from sklearn.utils.random import sample_without_replacement
 
-from streambasis.convex.kernels import minimise
-from streambasis_bench.claims.olrsc_objectives import Solver
+from streambasis.convex.active_set import minimise
+from streambasis.convex.coding import lasso
+from streambasis.convex.state import State, Surrogate, split
+from streambasis.core.streaming import generators
 
-ALPHA = 0.1
-
-
-def paper_settings(solver: Solver, steps: int, **settings: Any) -> Any:
-    paper = {"alpha": ALPHA, "n_representatives": 15, "cluster_on": None, "random_state": 0}
-    return solver(5, max_iter=steps, **{**paper, **settings})
+ALPHA, N_ATOMS = 0.1, 5
 
 
-def losses(model: Any, X: np.ndarray) -> np.ndarray:
-    """½‖x − αD‖² + λ‖α‖₁ of each sample, at the code that the model's lasso gives."""
-    codes = np.array([model._lasso(x) for x in X])
-    fit = np.sum((X - codes @ model.components_) ** 2, axis=1) / 2
-    return fit + model.alpha * np.abs(codes).sum(axis=1)
+def paper_start(
+    X: np.ndarray, n_steps: int, seed: int = 0, alpha: float = ALPHA, n_representatives: int = 15
+) -> tuple[State, np.ndarray]:
+    """The start, and the row that each step visits: those of the estimator with this seed."""
+    random, _, kmeans_seed = generators(seed)
+    first = sample_without_replacement(len(X), N_ATOMS * n_representatives, random_state=random)
+    state = State.start(X[first], first, split(X[first], N_ATOMS, kmeans_seed), alpha)
+    return state, random.randint(len(X), size=n_steps)
 
 
-def basis_cost(model: Any, D: np.ndarray) -> float:
+def losses(g: Surrogate, X: np.ndarray) -> np.ndarray:
+    """½‖x − αD‖² + λ‖α‖₁ of each sample, at the code that step 1 gives."""
+    codes = np.empty((len(X), len(g.D)))
+    for x, code in zip(X, codes, strict=True):
+        lasso(g.D, x, g.alpha, code)
+    return np.sum((X - codes @ g.D) ** 2, axis=1) / 2 + g.alpha * np.abs(codes).sum(axis=1)
+
+
+def basis_cost(g: Surrogate, D: np.ndarray) -> float:
     """½·tr(DᵀAD) − tr(DᵀB): the part of t·ĝ_t that depends on D."""
-    return float(np.sum(D * (model._A @ D / 2 - model._B)))
+    return float(np.sum(D * (g.A @ D / 2 - g.B)))
 
 
 class WholeHull:

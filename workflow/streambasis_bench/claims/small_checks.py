@@ -8,20 +8,20 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis.core.atomic import write_text
-from streambasis_bench.claims import batch_solvers, cvxmf_steps, olrsc_steps
+from streambasis_bench.claims import batch_solvers, cvxmf_steps, olrsc_solvers, olrsc_steps
 from streambasis_bench.claims.verdicts import Finding
 
 Checks = Mapping[str, Callable[[], Finding]]
 
 OF_OUR_SOLVERS: Checks = {
-    "olrsc-closed-form": olrsc_steps.closed_form,
-    "olrsc-coding": olrsc_steps.coding,
-    "olrsc-basis-step": olrsc_steps.basis_step,
+    "olrsc-closed-form": olrsc_solvers.closed_form,
+    "olrsc-coding": olrsc_solvers.coding,
+    "olrsc-basis-step": olrsc_solvers.basis_step,
     "lrr-optimum": batch_solvers.lrr_optimum,
     "pcp-optimum": batch_solvers.pcp_optimum,
     "ssc-optimum": batch_solvers.ssc_optimum,
     "cvxmf-coding": cvxmf_steps.coding,
-    "cvxmf-step": cvxmf_steps.step,
+    "cvxmf-step": cvxmf_steps.step_three,
     "cvxmf-hull": cvxmf_steps.hull,
 }
 OF_THE_PAPERS: Checks = {

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.linalg import norm
 
-from streambasis import OLRSC, OnlineConvexMF
+from streambasis.convex.step import step
 from streambasis.core.atomic import write_text
+from streambasis.subspace.step import step_each
 from streambasis_bench.claims import cvxmf_objectives as cvxmf
 from streambasis_bench.claims import olrsc_objectives as olrsc
 from streambasis_bench.claims.problems import RANK, overlapping_mixture, unit_subspaces
@@ -28,40 +29,36 @@ def olrsc_trace(steps: int, seed: int) -> pd.DataFrame:
     """The norms of v, e and u are the largest, and `step` the mean, since the last checkpoint."""
     Z, fresh = np.split(unit_subspaces(steps + HELD_OUT, seed=seed), [steps])
     V, E, U = np.empty((steps, RANK)), np.empty_like(Z), np.empty((steps, RANK))
-    moves, last_basis = np.empty(steps), np.zeros((RANK, Z.shape[1]))
-    stops = set(checkpoints(steps))
+    state, settings = olrsc.random_start(Z, seed), olrsc.paper_settings(Z)
+    D, moves, stops = state.D, np.empty(steps), set(checkpoints(steps))
     rows: list[dict[str, Any]] = []
-
-    def watch(model: Any) -> None:
-        t = model.n_samples_seen_
-        _, V[t - 1 : t], E[t - 1 : t], U[t - 1 : t] = model._last_batch
-        moves[t - 1] = norm(model.components_ - last_basis)
-        last_basis[:] = model.components_
+    for t in range(1, steps + 1):
+        before = D.copy()
+        V[t - 1 : t], E[t - 1 : t], U[t - 1 : t], _ = step_each(state, settings, Z[t - 1 : t])
+        moves[t - 1] = norm(D - before)
         if t not in stops:
-            return
+            continue
         recent = slice(int(rows[-1]["t"]) if rows else 1, t)
-        codes = olrsc.tight_codes(model, fresh, 1e-6)
-        held_out = olrsc.losses(model, fresh, *codes)
+        codes = olrsc.tight_codes(D, settings, fresh, 1e-6)
+        held_out = olrsc.losses(D, settings, fresh, *codes)
         rows.append(
             {
                 "t": t,
                 "v": norm(V[recent], axis=1).max(),
                 "e": norm(E[recent], axis=1).max(),
                 "u": norm(U[recent], axis=1).max(),
-                "A/t": norm(model._A) / t,
-                "B/t": norm(model._B) / t,
-                "M": norm(model._M),
-                "D": norm(model.components_),
+                "A/t": norm(state.A) / t,
+                "B/t": norm(state.B) / t,
+                "M": norm(state.M),
+                "D": norm(D),
                 "step": moves[recent].mean(),
-                "surrogate": olrsc.surrogate(model, Z[:t], V[:t], E[:t], U[:t]),
-                "empirical": olrsc.empirical_loss(model, Z[:t]),
+                "surrogate": olrsc.surrogate(D, settings, Z[:t], V[:t], E[:t], U[:t]),
+                "empirical": olrsc.empirical_loss(D, settings, Z[:t]),
                 "held_out": held_out.mean(),
                 "held_out_se": held_out.std() * np.sqrt(1 / t + 1 / HELD_OUT),
-                "gradient": model.lambda1 * norm(olrsc.printed_gradient(model, fresh, *codes)),
+                "gradient": settings.lambda1 * norm(olrsc.printed_gradient(D, fresh, *codes)),
             }
         )
-
-    olrsc.per_sample(OLRSC, RANK, random_state=seed, callback=watch).fit(Z)
     return pd.DataFrame(rows).assign(seed=seed)
 
 
@@ -69,31 +66,29 @@ def cvxmf_trace(steps: int, seed: int) -> pd.DataFrame:
     X, fresh = overlapping_mixture(seed)
     stops = set(checkpoints(steps))
     wanted = {t - back for t in stops for back in range(DRIFT_STEPS + 1)}
-    hull, best, rows = cvxmf.WholeHull(X, 5), [], []
-
-    def watch(model: Any) -> None:
-        t, D = model.n_iter_, model.components_
-        if t in wanted:
-            best.append(hull.minimiser(model._A, model._B))
+    state, visits = cvxmf.paper_start(X, steps, seed)
+    g, D = state.surrogate, state.surrogate.D
+    hull, best, rows = cvxmf.WholeHull(X, len(D)), [], []
+    for t in sorted(wanted):
+        step(state, X[visits[g.t : t]], visits[g.t : t])
+        best.append(hull.minimiser(g.A, g.B))
         if t not in stops:
-            return
-        cost, held_out = cvxmf.basis_cost(model, D), cvxmf.losses(model, fresh)
+            continue
+        cost, held_out = cvxmf.basis_cost(g, D), cvxmf.losses(g, fresh)
         rows.append(
             {
                 "t": t,
                 "n_features": X.shape[1],
-                "gap": max(cost - cvxmf.basis_cost(model, best[-1]), 0) / t,
+                "gap": max(cost - cvxmf.basis_cost(g, best[-1]), 0) / t,
                 "distance": norm(D - best[-1]),
                 "drift": norm(np.diff(best[-DRIFT_STEPS - 1 :], axis=0), axis=(1, 2)).mean(),
-                "surrogate": (cost + model._constant) / t,
+                "surrogate": (cost + g.constant) / t,
                 "held_out": held_out.mean(),
-                "expected": cvxmf.losses(model, X).mean(),
+                "expected": cvxmf.losses(g, X).mean(),
                 # The stream is t draws from X, itself a sample, as the held-out rows are.
                 "held_out_se": held_out.std() * np.sqrt(1 / t + 1 / len(X) + 1 / len(fresh)),
             }
         )
-
-    cvxmf.paper_settings(OnlineConvexMF, steps, random_state=seed, callback=watch).fit(X)
     return pd.DataFrame(rows).assign(seed=seed)
 
 

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from streambasis.subspace.kernels import _aligned, _factor, sweep
+from streambasis.core.loops import aligned
+from streambasis.subspace.basis import sweep
+from streambasis.subspace.rounds import factor
 from streambasis_bench.speed.measure import side_by_side
 
 CALLS = 500
@@ -16,7 +18,7 @@ CALLS = 500
 
 def per_sample_profile(model: Any, ours: float, theirs: float) -> str:
     """For a fitted model, and the seconds that a sample takes on each side."""
-    (d, p), D, square = model.components_.shape, _aligned(model.components_), np.ones((1500, 1500))
+    (d, p), D, square = model.components_.shape, aligned(model.components_), np.ones((1500, 1500))
     D[:] = model.components_
 
     def repeat(step: Callable[..., None], *arguments: Any) -> None:
@@ -24,8 +26,8 @@ def per_sample_profile(model: Any, ours: float, theirs: float) -> str:
             step(*arguments)
 
     steps = (
-        (_factor, D, 1.0, np.empty((d, d)), np.empty(d * d)),
-        (sweep, D, model._A, model._B, model._M, 1.0, model._clips),
+        (factor, D, 1.0, np.empty((d, d)), np.empty(d * d)),
+        (sweep, D, model.state_.A, model.state_.B, model.state_.M, 1.0, not len(model.state_.M)),
     )
     *parts, product = side_by_side(
         *(partial(repeat, *step) for step in steps), partial(np.matmul, square, square.copy())

@@ -1,0 +1,47 @@
+"""Bring back a basis that has died on some columns.
+
+Where the samples so far are 0, each sweep shrinks D. A later sample that lies on those columns
+alone gets v = 0 and u = 0, so the papers' steps would never learn from it.
+"""
+
+import numpy as np
+
+from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.subspace.state import State
+
+_FAINT = 1e-2  # an atom's mean square on a sample's columns, as a share of that on all columns
+
+
+@kernel(fastmath=FAST_SUMS)
+def is_unseen(z: np.ndarray, D: np.ndarray, n_seen: int) -> bool:
+    """Whether every atom is faint wherever z is not 0. That is natural in the first d steps."""
+    if n_seen < len(D):
+        return False
+    for atom in D:
+        overlap, atom_squares, squares = 0.0, 0.0, 0.0
+        for i in range(len(z)):
+            a, b = np.float64(atom[i]) * atom[i], np.float64(z[i]) * z[i]
+            overlap, atom_squares, squares = overlap + a * b, atom_squares + a, squares + b
+        if squares == 0 or overlap * len(z) > _FAINT * atom_squares * squares:
+            return False
+    return True
+
+
+@kernel(fastmath=FAST_SUMS)
+def _first_unseen(Z: np.ndarray, D: np.ndarray, n_seen: int) -> int:
+    for row in range(len(Z)):
+        if is_unseen(Z[row], D, n_seen):
+            return row
+    return -1
+
+
+def revive(state: State, Z: np.ndarray) -> None:
+    """Give the first unseen sample, if any, the direction in which the codes so far vary least."""
+    if (row := _first_unseen(Z, state.D, state.n_seen)) < 0:
+        return
+    d, z = len(state.D), Z[row].astype(np.float64)
+    # Inverse iteration, from a start that mixes all the atoms, so that later sweeps add to it.
+    direction = np.random.RandomState(state.n_seen % 2**32).standard_normal(d)
+    A = state.A.astype(np.float64)
+    direction = np.linalg.solve(A / (np.trace(A) or 1) + 1e-5 * np.eye(d), direction)
+    state.D += np.outer(direction / np.linalg.norm(direction), z / np.linalg.norm(z))

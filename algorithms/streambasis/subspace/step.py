@@ -1,0 +1,69 @@
+"""OLRSC's step: Algorithm 1 of Shen, Li and Xu. Samples and atoms are rows.
+
+It minimises λ1/2·‖Z − VD − E‖² + ½‖U‖² + ½‖V‖² + λ2‖E‖₁ + λ3/2·‖D − UᵀY‖².
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from streambasis.core.threads import Map
+from streambasis.subspace.basis import update_basis
+from streambasis.subspace.coding import code, make_coder
+from streambasis.subspace.per_sample import learn_each
+from streambasis.subspace.pursuit import pursue
+from streambasis.subspace.revival import revive
+from streambasis.subspace.rounds import Rule
+from streambasis.subspace.state import Computed, State
+
+
+class Settings(NamedTuple):
+    lambda1: float
+    lambda2: float
+    lambda3: float  # λ3 is lambda3·√t
+    tol: float = 1e-3
+    max_rounds: int = 1000
+    exact: bool = False  # whether step 4 solves for D, in place of one sweep
+
+    @property
+    def coding(self) -> Rule:
+        """Step 1's problem, divided through by λ1."""
+        return Rule(1 / self.lambda1, self.lambda2 / self.lambda1, self.tol, 0.0, self.max_rounds)
+
+
+def step(
+    state: State, settings: Settings, Z: np.ndarray, Y: np.ndarray | None = None, *, run: Map = map
+) -> Computed:
+    """Learn from the samples Z, whose atoms Y are by default themselves, with one update of D."""
+    lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
+    revive(state, Z)  # not in the paper, and idle unless D has died on a sample's columns
+
+    # 1. v, e = argmin λ1/2·‖z − vD − e‖² + ½‖v‖² + λ2‖e‖₁
+    V, E, excess = code(Z, make_coder(state.D, settings.coding.ridge), settings.coding, run)
+
+    # 2. u = y(D − M)ᵀ / (‖y‖² + 1/λ3), then M += uᵀy, for each atom y in turn
+    U = pursue(Z if Y is None else Y, state.D, state.M, lambda3)
+
+    # 3. A += vᵀv and B += vᵀ(z − e)
+    state.A += V.T @ V
+    state.B += V.T @ (Z - E)
+
+    # 4. One sweep over the atoms, towards (λ1·A + λ3·I)·D = λ1·B + λ3·M
+    update_basis(state, lambda3[-1] / settings.lambda1, exact=settings.exact)
+
+    state.advance(len(Z))
+    return Computed(V, E, U, excess)
+
+
+def step_each(
+    state: State, settings: Settings, Z: np.ndarray, Y: np.ndarray | None = None
+) -> Computed:
+    """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
+    lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
+    rho = lambda3 / settings.lambda1
+    return learn_each(state, Z, Z if Y is None else Y, settings.coding, lambda3, rho, clip=False)
+
+
+def representation(state: State, U: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The factors of X = UVᵀ, on which the spectral step runs."""
+    return U, V.T

@@ -1,0 +1,45 @@
+import importlib
+import sys
+
+import numba
+import pytest
+
+HEAD = "from streambasis.core.compiling import kernel\n"
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    (tmp_path / "calling.py").write_text(
+        f"{HEAD}from called import inner\n@kernel()\ndef outer():\n    return inner()\n"
+    )
+
+    def unload():
+        for name in ("calling", "called"):
+            sys.modules.pop(name, None)
+
+    def load(value):
+        (tmp_path / "called.py").write_text(f"{HEAD}@kernel()\ndef inner():\n    return {value}\n")
+        unload()
+        importlib.invalidate_caches()
+        return importlib.import_module("calling").outer
+
+    yield load
+    unload()
+
+
+def test_the_cache_is_used_until_a_called_kernel_s_file_changes(load):
+    assert load(1)() == 1
+    again = load(1)
+    assert again() == 1 and again.stats.cache_hits
+    assert load(22)() == 22
+
+
+def test_kernels_run_where_no_cache_can_be_written(load, tmp_path, monkeypatch):
+    (blocked := tmp_path / "__pycache__").touch()  # a file, in which not even root makes a folder
+    for name in ("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(blocked))
+    outer = load(1)
+    assert outer() == 1 and outer.stats.cache_path is None
