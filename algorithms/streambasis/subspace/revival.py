@@ -36,12 +36,14 @@ def _first_unseen(Z: np.ndarray, D: np.ndarray, n_seen: int) -> int:
 
 
 def revive(state: State, Z: np.ndarray) -> None:
-    """Give the first unseen sample, if any, the direction in which the codes so far vary least."""
+    """Give the columns of the first unseen sample, if there is one, a new random start.
+
+    It lies in the directions that the codes so far use least, so other samples hardly notice.
+    """
     if (row := _first_unseen(Z, state.D, state.n_seen)) < 0:
         return
-    d, z = len(state.D), Z[row].astype(np.float64)
-    # Inverse iteration, from a start that mixes all the atoms, so that later sweeps add to it.
-    direction = np.random.RandomState(state.n_seen % 2**32).standard_normal(d)
-    A = state.A.astype(np.float64)
-    direction = np.linalg.solve(A / (np.trace(A) or 1) + 1e-5 * np.eye(d), direction)
-    state.D += np.outer(direction / np.linalg.norm(direction), z / np.linalg.norm(z))
+    columns, A = np.flatnonzero(Z[row]), state.A.astype(np.float64)
+    z = Z[row, columns].astype(np.float64)
+    start = np.random.RandomState(state.n_seen % 2**32).standard_normal((len(A), len(z)))
+    start = np.linalg.solve(A / (np.trace(A) or 1) + 1e-5 * np.eye(len(A)), start)
+    state.D[:, columns] += start / np.linalg.norm(start, axis=0) * np.abs(z) / np.linalg.norm(z)
