@@ -11,11 +11,14 @@ from streambasis_baselines.common.method import Method
 from streambasis_baselines.common.neighbor_graph import GraphClusterer, unless_installed
 
 RESOLUTIONS = (1e-3, 1e3)
-BISECTIONS = 14
+BISECTIONS = 12
 
 
 class Leiden(GraphClusterer):
-    """Modularity's resolution is bisected towards `n_clusters`, which it cannot always reach."""
+    """The resolution is bisected towards `n_clusters`, which it cannot always reach.
+
+    Of the partitions that come nearest to that number, the one of highest modularity is kept.
+    """
 
     def _cluster(
         self, Z: np.ndarray, nearest: np.ndarray, distances: np.ndarray, seed: int
@@ -30,16 +33,17 @@ class Leiden(GraphClusterer):
             for _ in range(BISECTIONS):
                 resolution = (low * high) ** 0.5
                 found = graph.community_leiden("modularity", weights, resolution, n_iterations=2)
-                tries.append((abs(len(found) - self.n_clusters), resolution, found.membership))
-                if len(found) == self.n_clusters:
-                    break
-                low, high = (
-                    (resolution, high) if len(found) < self.n_clusters else (low, resolution)
-                )
+                miss = abs(len(found) - self.n_clusters)
+                modularity = graph.modularity(found.membership, weights)
+                tries.append((miss, -modularity, resolution, np.array(found.membership)))
+                if len(found) <= self.n_clusters:
+                    low = resolution
+                else:
+                    high = resolution
         finally:
             igraph.set_random_number_generator(random)  # Its default.
-        _, self.resolution_, labels = min(tries, key=lambda each: each[0])
-        return np.array(labels)
+        *_, self.resolution_, labels = min(tries, key=lambda each: each[:2])
+        return labels
 
 
 def fuzzy_graph(nearest: np.ndarray, distances: np.ndarray) -> sparse.csr_array:

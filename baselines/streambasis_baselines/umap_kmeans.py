@@ -32,6 +32,7 @@ class UMAPKMeans(GraphClusterer):
         )
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", r"precomputed_knn\[2\]")  # No new rows will come.
+            warnings.filterwarnings("ignore", "compatibility_layout")  # Each release's default.
             embedding = reducer.fit_transform(Z)
         return KMeans(self.n_clusters, n_init=10, random_state=seed).fit_predict(embedding)
 
