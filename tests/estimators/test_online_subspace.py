@@ -88,17 +88,22 @@ def test_a_batch_equals_steps_one_and_two_in_order(authors):
 
 
 @pytest.mark.parametrize("kind", [OLRSC, ORPCA])
-@pytest.mark.parametrize(
-    "settings", [{"batch_size": 1}, {"batch_size": 64}, {"batch_size": 64, "basis_update": "exact"}]
-)
+@pytest.mark.parametrize("batch_size", [1, 64])
 @pytest.mark.parametrize("n_zeros", [1, 64])
-def test_zero_rows_at_the_start_do_no_harm(kind, settings, n_zeros):
+def test_zero_rows_at_the_start_do_no_harm(kind, batch_size, n_zeros):
     X, y = load_digits(return_X_y=True)
     scores = []
     for stream in X, np.vstack([np.zeros((n_zeros, 64)), X]):
-        model = kind(10, assign_labels="kmeans", random_state=0, **settings).partial_fit(stream)
-        scores.append(adjusted_rand_score(y, model.predict(X)))
+        model = kind(10, assign_labels="kmeans", batch_size=batch_size, random_state=0)
+        scores.append(adjusted_rand_score(y, model.partial_fit(stream).predict(X)))
     assert scores[1] > scores[0] - 0.1 > 0.3
+
+
+@pytest.mark.parametrize("kind", [OLRSC, ORPCA])
+@pytest.mark.parametrize("update", ["sweep", "exact"])
+def test_zero_rows_leave_the_start_as_it_is(authors, kind, update):
+    model = kind(3, dict_init=authors["dict_init"], basis_update=update)
+    assert_allclose(model.partial_fit(np.zeros((200, 24))).components_, authors["dict_init"])
 
 
 def disjoint_subspaces():

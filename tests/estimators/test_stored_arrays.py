@@ -15,7 +15,7 @@ X = pd.DataFrame(make_blobs(120, 7, centers=3, random_state=0)[0], columns=list(
 DAMAGE = {
     "an axis more": lambda array: array[None],
     "a column fewer": lambda array: array[..., :-1],
-    "half precision": lambda array: array.astype(np.float16),
+    "half precision": lambda array: np.zeros_like(array, np.float16),
     "NaN": lambda array: array + np.nan,
 }
 

@@ -45,6 +45,10 @@ def quadratic_labeller(codes: np.ndarray, n_clusters: int, seed: int) -> Labelle
     Its product with a vector q is v̂ᵀ(V̂ᵀ·diag(q)·V̂)v̂ at each unit code v̂, so one d×d form extends
     each eigenvector to new codes. Their degrees cancel when the rows get unit length.
     """
+    span = _span(codes)
+    if 0 < span.shape[1] < 0.75 * len(span):  # the cosines are the same, and d² is the cost
+        forms, centres = quadratic_labeller(codes @ span, n_clusters, seed)
+        return Labeller(span @ forms @ span.T, centres)
     unit, n = unit_rows(codes.astype(np.float32)), len(codes)
     degrees = _evaluate(unit, _forms(unit, np.ones((n, 1)))).astype(np.float64)
     scale = np.where(degrees > 0, degrees, np.inf) ** -0.5
@@ -57,6 +61,13 @@ def quadratic_labeller(codes: np.ndarray, n_clusters: int, seed: int) -> Labelle
     values = np.einsum("ij,ij->j", vectors, apply(vectors))
     forms = _forms(unit, scale * vectors / np.where(values > 1e-5, values, np.inf))
     return kmeans_labeller(codes, forms.astype(codes.dtype), n_clusters, seed)
+
+
+def _span(codes: np.ndarray) -> np.ndarray:
+    """Orthonormal columns for all the directions that change a float32 cosine."""
+    unit = unit_rows(codes.astype(np.float64))
+    energies, directions = np.linalg.eigh(unit.T @ unit)
+    return directions[:, energies > 1e-8].astype(codes.dtype)
 
 
 def mean_affinity_labeller(codes: np.ndarray, labels: np.ndarray, n_clusters: int) -> Labeller:

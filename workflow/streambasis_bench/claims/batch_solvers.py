@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from streambasis_baselines import LRR, PCP, SSC
+from streambasis_baselines.lsr import ridge_factors
 from streambasis_bench.claims import optima
 from streambasis_bench.claims.problems import unit_subspaces
 from streambasis_bench.claims.verdicts import ITERATIVE, Finding, agrees, relative_error, together
@@ -77,3 +78,29 @@ def ssc_optimum(solver: Solver = SSC) -> Finding:
         return np.abs(C).sum() + gamma * np.abs(Z - C @ Z).sum()
 
     return _in_both_types(Z, objective, optima.ssc(Z, gamma))
+
+
+def ssc_affine_optimum(solver: Solver = SSC) -> Finding:
+    Z = unit_subspaces(40, n_features=20)
+    products = np.abs(Z @ Z.T - np.eye(len(Z)))
+    gamma, sums = 20 / products.max(axis=0).min(), []
+
+    def objective(rows: np.ndarray, tol: float) -> float:
+        settings = {"form": "noise", "affine": True, "alpha": 20, "max_iter": 20_000}
+        model = solver(4, tol=tol, assign_labels=None, **settings).fit(rows)
+        C = model.representation_.toarray().T
+        sums.append(np.abs(C.sum(axis=1) - 1).max())
+        return np.abs(C).sum() + gamma / 2 * np.sum((Z - C @ Z) ** 2)
+
+    gaps = _in_both_types(Z, objective, optima.ssc(Z, gamma, "noise", affine=True))
+    return together(gaps, agrees("sums off 1 by", sums, ITERATIVE))
+
+
+def lsr_optimum(solver: Solver = ridge_factors) -> Finding:
+    Z, alpha = unit_subspaces(40, n_features=20), 0.1
+    optimum, parts = optima.lsr(Z, alpha), []
+    for dtype in TOLERANCES:
+        C = np.matmul(*solver(Z.astype(dtype), alpha), dtype=np.float64).T
+        value = np.sum((Z - C @ Z) ** 2) + alpha * np.sum(C**2)
+        parts.append(agrees(f"gap in {dtype}", relative_error(value, optimum)))
+    return together(*parts)

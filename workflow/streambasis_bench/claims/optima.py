@@ -72,12 +72,22 @@ def pcp(Z: np.ndarray, alpha: float) -> float:
     return _minimum(cp.normNuc(L) + alpha * _error_norm(Z - L, "l1"))
 
 
-def ssc(Z: np.ndarray, gamma: float, form: str = "outliers") -> float:
-    """min over C with diag C = 0 of ‖C‖₁ + γ‖Z − CZ‖₁, or ‖C‖₁ + γ/2·‖Z − CZ‖² for "noise"."""
+def ssc(Z: np.ndarray, gamma: float, form: str = "outliers", affine: bool = False) -> float:
+    """min over C with diag C = 0 of ‖C‖₁ + γ‖Z − CZ‖₁, or ‖C‖₁ + γ/2·‖Z − CZ‖² for "noise".
+
+    If `affine`, each sample's coefficients sum to 1.
+    """
     C = cp.Variable((len(Z), len(Z)))
     E = Z - C @ Z
     error = {"outliers": _error_norm(E, "l1"), "noise": cp.sum_squares(E) / 2}[form]
-    return _minimum(_error_norm(C, "l1") + gamma * error, [cp.diag(C) == 0])
+    constraints = [cp.diag(C) == 0] + [cp.sum(C, axis=1) == 1] * affine
+    return _minimum(_error_norm(C, "l1") + gamma * error, constraints)
+
+
+def lsr(Z: np.ndarray, alpha: float) -> float:
+    """min over C of ‖Z − CZ‖² + λ‖C‖²."""
+    C = cp.Variable((len(Z), len(Z)))
+    return _minimum(cp.sum_squares(Z - C @ Z) + alpha * cp.sum_squares(C))
 
 
 def lasso(X: np.ndarray, D: np.ndarray, alpha: float, ridge: float = 0.0) -> float:

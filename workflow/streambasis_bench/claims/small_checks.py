@@ -20,6 +20,8 @@ OF_OUR_SOLVERS: Checks = {
     "lrr-optimum": batch_solvers.lrr_optimum,
     "pcp-optimum": batch_solvers.pcp_optimum,
     "ssc-optimum": batch_solvers.ssc_optimum,
+    "ssc-affine-optimum": batch_solvers.ssc_affine_optimum,
+    "lsr-optimum": batch_solvers.lsr_optimum,
     "cvxmf-coding": cvxmf_steps.coding,
     "cvxmf-step": cvxmf_steps.step_three,
     "cvxmf-hull": cvxmf_steps.hull,
