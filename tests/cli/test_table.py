@@ -167,6 +167,7 @@ def test_the_committed_runs_give_the_committed_cells(table):
         ("", [made(accuracy=85)], "line 2: accuracy '85.0' is no fraction"),
         ("", [made(accuracy="high")], "line 2: accuracy 'high' is not a number"),
         ("", [made(fit_seconds="1,234")], "decimal comma or group thousands"),
+        ("", [made(status="done")], "line 2: status 'done' is none of ok, skipped"),
         ("", [made(status="timeout")], "none of the chosen runs ended"),
         ("", [made(metric="accuracy", mean=1)], "is a finished table"),
         ("", [made().drop(columns="method")], "no header with the columns"),

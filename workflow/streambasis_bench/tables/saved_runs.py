@@ -17,6 +17,7 @@ MOST_BYTES = 200_000_000  # The full suite writes about 2 MB.
 TITLE_LINES = 20
 TEXTS = ("experiment", "dataset", "requested", "method", "label", "status", "sequence", "point")
 NUMBERS = (*METRICS, "seed", "n_clusters", "largest_share", "row_length")
+STATUSES = ("ok", "skipped", "timeout", "out_of_memory", "error", "no_data")
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 
 
@@ -33,8 +34,10 @@ def read_saved_runs(path: Path) -> pd.DataFrame:
     for name in ("dataset", "method"):
         _refuse(runs[name], runs[name] == "", path, "is empty")
     _refuse(runs["point"], ~runs["point"].map(_is_point), path, 'is not like {"lam": 0.1}')
+    status = runs["status"].str.lower().replace("", "ok")
+    _refuse(runs["status"], ~status.isin(STATUSES), path, f"is none of {', '.join(STATUSES)}")
     return runs.assign(
-        status=runs["status"].str.lower().replace("", "ok"),
+        status=status,
         label=runs["label"].where(runs["label"] != "", runs["method"]),
         requested=runs["requested"].where(runs["requested"] != "", runs["dataset"]),
     )
