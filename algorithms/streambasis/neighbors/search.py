@@ -116,3 +116,23 @@ def _descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) ->
         labels = labels[parents]
         worth = refine(graph, labels, tau)
     return Cut(1 - worth, labels)
+
+
+def cuts_by_count(graph: Graph, most: int, pull: float, seed: int) -> np.ndarray:
+    """A low plain cut for each number of clusters from 1 to `most`, at place k − 1.
+
+    Each partition comes from the next finer one, and a new search now and then corrects the path.
+    """
+    random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
+    _, coarse = _coarsen(graph, 3 * most, 10 * most, anywhere, random, depth=1)
+    cuts, due = np.zeros(most), most
+    best = Cut(np.inf, anywhere)
+    for k in range(most, 1, -1):
+        if k < most:
+            labels = _joined(contract(coarse, best.labels), k, pull / k)[best.labels]
+            best = Cut(1 - refine(coarse, labels, pull / k), labels)
+        if k <= due:
+            best = min(best, lowest_cut(coarse, k, pull, seed, 1), key=lambda cut: cut.objective)
+            due = int(k / 1.25)
+        cuts[k - 1] = objective(coarse, best.labels)
+    return cuts

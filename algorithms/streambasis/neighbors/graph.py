@@ -1,0 +1,76 @@
+"""From points to the graph that links each to its nearest."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from streambasis.core.checks import unit_rows
+from streambasis.core.threads import Map
+from streambasis.neighbors.graph_kernels import Graph
+from streambasis.neighbors.nearest import DISTANCE, Index, make_index, nearest
+
+DENSITY = 1.0
+
+
+class Neighbours(NamedTuple):
+    """Each point's nearest others, nearest first."""
+
+    rows: np.ndarray
+    squares: np.ndarray  # the squared distances
+
+
+def reach(n_neighbors: int, n: int, k: int) -> int:
+    """Small clusters get fewer neighbours, or most links would leave them."""
+    return int(min(n_neighbors, max(3, n / (2 * k))))
+
+
+def find_neighbours(index: Index, K: int, run: Map = map) -> Neighbours:
+    """The 2K + 1 nearest, or all the others."""
+    n = len(index.rows)
+    found, squares = nearest(index, index.points, min(2 * K + 2, n), run)
+    own = found == index.rows[:, None]
+    own[~own.any(axis=1), -1] = True  # it was crowded out by points at the same place
+    back = np.argsort(index.rows)
+    return Neighbours(
+        found[~own].reshape(n, -1).astype(np.int32)[back],
+        squares[~own].reshape(n, -1).astype(np.float32)[back],
+    )
+
+
+def make_graph(neighbours: Neighbours, K: int) -> Graph:
+    """Links at two ranges: K/2 neighbours follow thin classes, and 2K hold thick ones together."""
+    rows, squares = neighbours.rows, neighbours.squares.astype(np.float64)
+    n, width = rows.shape
+    weights = np.zeros((n, width))
+    for count in {min(max(count, 2), width) for count in (K // 2, 2 * K)}:
+        # The weights of Nie, Wang and Huang (2014), with a floor for points equally far.
+        near = squares[:, min(count, width - 1), None] - squares[:, :count]
+        near += 1e-3 * near.mean(axis=1, keepdims=True) + 1e-100
+        weights[:, :count] += near / near.sum(axis=1, keepdims=True)
+    weights /= 2 * weights.sum()
+    volume = weights.sum(axis=1) + np.bincount(rows.ravel(), weights.ravel(), n)
+
+    # A cut through dense data costs more, so a thin, dense class is not cut for being thin.
+    spacing = squares[:, :K].mean(axis=1)
+    density = (spacing + 0.05 * np.median(spacing) + 1e-100) ** -0.5
+    density = np.clip(density / np.median(density), 1 / 3, 3) ** DENSITY
+    weights *= (density / density.mean())[:, None]
+    half = sparse.csr_array((weights.ravel(), rows.ravel(), width * np.arange(n + 1)), (n, n))
+    W = half + half.T.tocsr()
+    inner = volume - W.sum(axis=1)  # so that volume less assoc is still the weight that is cut
+    return Graph(W.indptr.astype(np.int64), W.indices.astype(np.int32), W.data, inner, volume)
+
+
+def graph_of(points: np.ndarray, metric: str, K: int, run: Map = map) -> Graph:
+    return make_graph(find_neighbours(make_index(points, metric, run), K, run), K)
+
+
+def without_clusters(points: np.ndarray, metric: str, seed: int, flat: bool = False) -> np.ndarray:
+    """As many points with the same mean and covariance: Gaussian, or uniform in a box if `flat`."""
+    random, mean = np.random.default_rng(seed), points.mean(axis=0, dtype=np.float64)
+    squares, vectors = np.linalg.eigh((points - mean).T @ (points - mean) / len(points))
+    shape = points.shape
+    draws = random.uniform(-(3**0.5), 3**0.5, shape) if flat else random.standard_normal(shape)
+    drawn = mean + draws * np.sqrt(np.abs(squares)) @ vectors.T
+    return (drawn if metric == DISTANCE else unit_rows(drawn)).astype(np.float32)

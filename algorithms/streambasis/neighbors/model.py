@@ -1,0 +1,126 @@
+"""From the kept rows to the model: a view, a graph in it, and the graph's clusters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from streambasis.core.threads import Map, blocks
+from streambasis.neighbors.choice import HEAT_ROWS, Search, chance_cut, choose_view
+from streambasis.neighbors.count import find_count
+from streambasis.neighbors.graph import Neighbours, find_neighbours, graph_of, make_graph, reach
+from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
+from streambasis.neighbors.partition import PULL, cut_graph, gaussian_if_close, place_pieces
+from streambasis.neighbors.reduction import Basis, principal_basis
+from streambasis.neighbors.search import lowest_cut, objective
+from streambasis.neighbors.views import View, make_views
+
+BASIS_ROWS = 6000
+FEW_DISTINCT = 20
+NOISE_SHARE = 0.65  # of the cut that chance gives; a higher cut is no sign of clusters
+
+
+@dataclass(frozen=True)
+class Model:
+    """A node of the graph is a distinct kept row."""
+
+    basis: Basis
+    view: View
+    index: Index
+    neighbours: Neighbours
+    nodes: np.ndarray  # each kept row's node
+    chance: float  # the cut that data without clusters have in this view
+    labels: np.ndarray  # each node's cluster
+    cut: float = 0.0
+    clear: bool = True  # whether the data show clusters at all
+
+    @property
+    def points(self) -> np.ndarray:
+        return self.index.points[np.argsort(self.index.rows)]
+
+
+def build(
+    rows: Any, order: np.ndarray, search: Search, plain: bool, run: Map, report: Callable
+) -> tuple[Model, np.ndarray]:
+    """The model, and the rows in its basis. `order` is a random order of the rows."""
+    report(f"Reducing {len(order):,} rows")
+    rank = int(np.clip(10 * (search.n_clusters or 25), 100, 400))
+    basis = principal_basis(rows[np.sort(order[:BASIS_ROWS])], rank, search.seed)
+    Z = np.vstack(list(run(lambda part: basis.apply(rows[part]), blocks(len(order), 4096))))
+    distinct, nodes = _distinct(Z, order)
+    plain, n = plain and basis.axes is None, len(distinct)
+
+    report("Choosing the view")
+    k = min(search.n_clusters or n, n)
+    if n <= 2 or k == 1 or (search.n_clusters and k == n):
+        view, chance = make_views(Z[distinct[:HEAT_ROWS]], 1, search.views, plain)[0], 1.0
+    else:
+        trial, k = choose_view(Z[distinct], search, plain, run)
+        view, chance = trial.view, trial.chance
+
+    report(f"Linking {n:,} distinct rows in the {view.name} view")
+    points = np.vstack(list(run(lambda part: view.points(Z[distinct[part]]), blocks(n, 4096))))
+    index = make_index(points, view.metric, run)
+    neighbours = find_neighbours(index, search.n_neighbors, run)
+    report("Cutting the graph")
+    blank = Model(basis, view, index, neighbours, nodes, chance, np.zeros(n, np.int32))
+    return cut(blank, search, run), Z
+
+
+def cut(model: Model, search: Search, run: Map) -> Model:
+    """The same model with other clusters, numbered from the largest."""
+    n, k, points, clear = len(model.labels), search.n_clusters, model.points, True
+    if k is None and n <= FEW_DISTINCT and len(model.nodes) >= 5 * n:
+        k = n  # a few values, each often repeated
+    if k is None and n > 2:
+        graph = make_graph(model.neighbours, reach(search.n_neighbors, n, int(2 * n**0.5)))
+        k, _ = find_count(graph, model.chance, search.seed)
+        clear = _beats_chance(model, points, k, search)
+        if search.resolution != 1 and clear:
+            k, _ = find_count(graph, model.chance, search.seed, search.resolution)
+        elif not clear:
+            k = round(search.resolution)
+    elif k and 1 < k < n:
+        clear = _beats_chance(model, points, k, search)
+    k = int(np.clip(k or 1, 1, n))
+    if n == 1 or k == 1:
+        return replace(model, labels=np.zeros(n, np.int32), cut=0.0, clear=clear)
+
+    graph = make_graph(model.neighbours, reach(search.n_neighbors, n, k))
+    labels = cut_graph(graph, k, search.seed, 8 if n < 20_000 else 4, run)
+    flat = points
+    labels = place_pieces(graph, labels, points, model.view.metric, flat, search.seed)
+    if model.view.metric != ABSOLUTE_COSINE:
+        labels = gaussian_if_close(graph, labels, points)
+    ranks = np.argsort(np.argsort(-np.bincount(labels[model.nodes]), kind="stable"))
+    labels = ranks[labels].astype(np.int32)
+    return replace(model, labels=labels, cut=objective(graph, labels), clear=clear)
+
+
+def _beats_chance(model: Model, points: np.ndarray, k: int, search: Search) -> bool:
+    points, metric = points[: max(HEAT_ROWS, 40 * k)], model.view.metric
+    K = reach(search.n_neighbors, len(points), k)
+    graph = graph_of(points, metric, K)
+    found = objective(graph, cut_graph(graph, k, search.seed, 1))
+    chance = min(chance_cut(points, metric, k, K, search.seed, flat) for flat in (False, True))
+    LOG.append(found / (chance + 1e-9))
+    return found < NOISE_SHARE * chance
+
+LOG = []
+
+
+def _distinct(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One row for each distinct one, in the given order; and each row's place among those.
+
+    Copies would fill each other's lists of neighbours, and fall off the graph.
+    """
+    factors = np.random.default_rng(0).integers(2**63, size=2 * Z.shape[1], dtype=np.uint64)
+    words = Z.shape[1] * Z.itemsize // 4
+    hashes = np.concatenate(
+        [(Z[part] + 0).view(np.uint32) @ factors[:words] for part in blocks(len(Z), 4096)]
+    )
+    _, first, same = np.unique(hashes[order], return_index=True, return_inverse=True)
+    nodes = np.empty(len(Z), np.int32)
+    nodes[order] = np.argsort(np.argsort(first))[same]
+    return order[np.sort(first)], nodes

@@ -1,0 +1,62 @@
+"""Reading an array, a sparse matrix, a memory map or a Dask array in bounded pieces."""
+
+import mmap
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from streambasis.core.checks import _check_values as check_values
+from streambasis.core.lazy import is_dask_array
+from streambasis.core.threads import blocks
+
+BLOCK_ENTRIES = 2**22
+
+
+def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
+    """Each piece of X with its rows. A mapped file is checked here, so as to be read once."""
+    width = X.nnz // X.shape[0] + 1 if sparse.issparse(X) else X.shape[1]
+    for rows in blocks(X.shape[0], int(np.clip(BLOCK_ENTRIES // width, 16, 2**16))):
+        block = X[rows]
+        if isinstance(X, np.memmap):
+            check_values(block)
+        yield rows, block
+        _release(X)
+
+
+def take(X: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
+    """`convert` of the rows with these sorted numbers. Dask reads its blocks in parallel."""
+    if not is_dask_array(X):
+        return stacked([convert(block[_among(rows, part)]) for part, block in row_blocks(X)])
+    from dask import compute, delayed
+
+    edges = np.cumsum([0, *X.chunks[0]])
+    wanted = (_among(rows, slice(*ends)) for ends in zip(edges, edges[1:], strict=False))
+    pairs = zip(X.to_delayed().ravel(), wanted, strict=True)
+    jobs = [delayed(_pick)(block, own, convert) for block, own in pairs if len(own)]
+    return stacked(compute(*jobs))
+
+
+def stacked(parts: Any) -> Any:
+    if len(parts) == 1:
+        return parts[0]
+    return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def _among(rows: np.ndarray, part: slice) -> np.ndarray:
+    return rows[slice(*np.searchsorted(rows, [part.start, part.stop]))] - part.start
+
+
+def _pick(block: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
+    block = sparse.csr_array(block) if sparse.issparse(block) else block
+    check_values(block)
+    return convert(block[rows])
+
+
+def _release(X: Any) -> None:
+    """Hand back the pages of a read-only map, which would otherwise count as memory in use."""
+    if isinstance(X, np.memmap) and X.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
+        while isinstance(X, np.ndarray):
+            X = X.base
+        X.madvise(mmap.MADV_DONTNEED)

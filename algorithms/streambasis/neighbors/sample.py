@@ -1,0 +1,104 @@
+"""The state of a stream, and its step: keep a uniform sample of the rows.
+
+Each row number has a random key, and the rows with the lowest keys are kept. So the sample does
+not depend on how the stream is cut, and an array's can be drawn from all of its blocks at once.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from streambasis.core.threads import blocks
+from streambasis.neighbors.reduction import HASHED_WIDTH, NARROW, Basis, hashing_basis
+from streambasis.neighbors.rows import stacked, take
+
+MAX_DENSE_BYTES = 2**29  # wider rows than HASHED_WIDTH are hashed once they would take more
+
+
+@dataclass
+class Sample:
+    """Rows in the order of the stream, as parts that `settle` joins."""
+
+    capacity: int
+    seed: int
+    dtype: str
+    is_sparse: bool
+    basis: Basis = field(default_factory=Basis)  # from an input row to a row as it is kept
+    n_seen: int = 0
+    bar: int = 2**64 - 1  # no row with a higher key can enter any more
+    parts: list[Any] = field(default_factory=list)
+    indices: list[np.ndarray] = field(default_factory=list)
+    # A few rows of each cluster last found, and its number, by which the next ones are numbered.
+    anchors: Any = None
+    anchor_labels: np.ndarray | None = None
+
+
+def empty_sample(first_rows: Any, capacity: int, seed: int) -> Sample:
+    dtype = "float32" if first_rows.dtype == np.float32 else "float64"
+    return Sample(capacity, seed, dtype, sparse.issparse(first_rows) and first_rows.shape[1] > NARROW)
+
+
+def keys(indices: np.ndarray, seed: int) -> np.ndarray:
+    """Steele, Lea and Flood's SplitMix64 (2014), which gives no two numbers the same key."""
+    mixed = (indices.astype(np.uint64) + np.uint64(seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+def step(sample: Sample, X: Any) -> None:
+    """Offer the next rows of the stream."""
+    (n, p), first = X.shape, sample.n_seen
+    entering = np.empty(0, np.int64)
+    for part in blocks(n, 2**20):
+        offered = np.arange(first + part.start, first + part.stop)
+        offered = offered[keys(offered, sample.seed) <= np.uint64(sample.bar)]
+        entering = np.concatenate([entering, offered])
+        entering = entering[_lowest(entering, sample)]
+    size = min(first + n, sample.capacity) * p * np.dtype(sample.dtype).itemsize
+    is_plain = not sample.is_sparse and sample.basis.axes is None
+    if is_plain and p > HASHED_WIDTH and size > MAX_DENSE_BYTES:
+        change_basis(sample, hashing_basis(p, sample.seed))
+    if len(entering):
+        blank = replace(sample, parts=[], indices=[], anchors=None)  # all that a worker needs
+        sample.parts.append(take(X, entering - first, partial(as_kept, blank)))
+        sample.indices.append(entering)
+    sample.n_seen += n
+    # Joining copies the sample, so it waits until that is worth while.
+    if sum(map(len, sample.indices)) > sample.capacity * 9 // 8 or len(sample.parts) > 1000:
+        settle(sample)
+
+
+def as_kept(sample: Sample, block: Any) -> Any:
+    """Input rows in the form and the coordinates of the kept ones."""
+    if not sparse.issparse(block) and not sample.is_sparse:
+        return sample.basis.apply(np.ascontiguousarray(block, sample.dtype))
+    rows = sample.basis.apply(sparse.csr_array(block, dtype=sample.dtype))
+    return rows.toarray() if sparse.issparse(rows) and not sample.is_sparse else rows
+
+
+def settle(sample: Sample) -> tuple[Any, np.ndarray]:
+    """The kept rows and their numbers in the stream."""
+    rows, indices = stacked(sample.parts), np.concatenate(sample.indices)
+    sample.parts, sample.indices = [rows], [indices]
+    if len(indices) > sample.capacity:
+        kept = _lowest(indices, sample)
+        sample.parts, sample.indices = [rows[kept]], [indices[kept]]
+        sample.bar = int(keys(indices[kept], sample.seed).max())
+    return sample.parts[0], sample.indices[0]
+
+
+def change_basis(sample: Sample, basis: Basis, rows: np.ndarray | None = None) -> None:
+    """Keep rows in fewer coordinates from now on. `rows` are the kept ones in them, if known."""
+    sample.parts = [basis.apply(part) for part in sample.parts] if rows is None else [rows]
+    sample.anchors = None if sample.anchors is None else basis.apply(sample.anchors)
+    sample.basis, sample.is_sparse = sample.basis.then(basis), False
+
+
+def _lowest(indices: np.ndarray, sample: Sample) -> np.ndarray:
+    if len(indices) <= sample.capacity:
+        return np.arange(len(indices))
+    return np.sort(np.argpartition(keys(indices, sample.seed), sample.capacity)[: sample.capacity])
