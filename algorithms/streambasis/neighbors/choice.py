@@ -49,6 +49,8 @@ def _try(view: View, Z: np.ndarray, k: int, search: Search, chance: float | None
         chance = chance_cut(points, view.metric, k, K, search.seed, flat=False)
     # A graph in more than k pieces has cuts of 0 that say nothing.
     judged = max(cut, CLEAN) if n_large_pieces(graph, k) > k else cut
+    if cut > CLEAN:  # a few outliers as clusters of their own must not make a view look good
+        judged = objective(graph, labels, PULL) - PULL / (1 + PULL)
     # Views of fewer dimensions have lower cuts by chance.
     return Trial(view, labels, cut, chance, judged / (chance + 1e-6) ** POWER + EPS)
 
@@ -87,5 +89,7 @@ def choose_view(Z: np.ndarray, search: Search, plain: bool, run: Map) -> tuple[T
         trials = list(run(lambda trial: _try(trial.view, some, k, search, trial.chance), finalists))
     best = _best(trials)
     if SHARPEN:
-        best = best._replace(view=sharpened(best.view, best.view.points(Z[: len(best.labels)]), best.labels))
+        best = best._replace(
+            view=sharpened(best.view, best.view.points(Z[: len(best.labels)]), best.labels)
+        )
     return best, k

@@ -27,7 +27,11 @@ def find_count(graph: Graph, chance: float, seed: int, resolution: float = 1) ->
         most = int(2 * most * max(resolution, 1))
     if resolution != 1:  # the clearest number near the one asked for
         low, high = (int(np.clip(round(k * resolution * m), 1, n)) for m in (1 / 1.2, 1.2))
-        low, high = (max(low, min(k + 1, high)), high) if resolution > 1 else (low, max(low, min(high, k - 1)))
+        low, high = (
+            (max(low, min(k + 1, high)), high)
+            if resolution > 1
+            else (low, max(low, min(high, k - 1)))
+        )
         k = low + int(scores[low - 1 : high].argmax()) if low <= len(scores) else low
     return k, float(scores[min(k, len(scores)) - 1])
 

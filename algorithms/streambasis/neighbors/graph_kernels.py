@@ -170,7 +170,7 @@ def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
 
 @kernel()
 def join(graph: Graph, k: int, tau: float) -> np.ndarray:
-    """Join the linked pair that loses the least worth, until k clusters remain or none is linked."""
+    """Join the linked pair that loses the least worth, until k remain or none is linked."""
     n = len(graph.volume)
     labels, links = np.arange(n).astype(np.int32), _links(n)
     assoc, volume, age = graph.inner.copy(), graph.volume.copy(), np.zeros(n, np.int64)

@@ -11,9 +11,9 @@ from streambasis.neighbors.choice import HEAT_ROWS, Search, chance_cut, choose_v
 from streambasis.neighbors.count import find_count
 from streambasis.neighbors.graph import Neighbours, find_neighbours, graph_of, make_graph, reach
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
-from streambasis.neighbors.partition import PULL, cut_graph, gaussian_if_close, place_pieces
+from streambasis.neighbors.partition import cut_graph, gaussian_if_close, place_pieces
 from streambasis.neighbors.reduction import Basis, principal_basis
-from streambasis.neighbors.search import lowest_cut, objective
+from streambasis.neighbors.search import objective
 from streambasis.neighbors.views import View, make_views
 
 BASIS_ROWS = 6000
@@ -106,6 +106,7 @@ def _beats_chance(model: Model, points: np.ndarray, k: int, search: Search) -> b
     chance = min(chance_cut(points, metric, k, K, search.seed, flat) for flat in (False, True))
     LOG.append(found / (chance + 1e-9))
     return found < NOISE_SHARE * chance
+
 
 LOG = []
 

@@ -53,7 +53,9 @@ def place_pieces(
     sizes = np.bincount(pieces)
     if len(sizes) > k and n_large_pieces(graph, k) > k and objective(graph, labels) < CLEAN:
         groups = KMeans(k, n_init=10, random_state=seed)
-        return renumber(groups.fit_predict(cluster_means(flat, pieces), sample_weight=sizes)[pieces])
+        return renumber(
+            groups.fit_predict(cluster_means(flat, pieces), sample_weight=sizes)[pieces]
+        )
     # A stray is a whole piece that is a minor part of its cluster.
     pairs, counts = np.unique(pieces.astype(np.int64) * k + labels, return_counts=True)
     piece, cluster = np.divmod(pairs, k)

@@ -2,16 +2,39 @@
 
 import mmap
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from streambasis.core.checks import _check_values as check_values
-from streambasis.core.lazy import is_dask_array
+from streambasis.core.checks import check_rows, check_values
+from streambasis.core.lazy import is_dask_array, whole_rows
 from streambasis.core.threads import blocks
 
 BLOCK_ENTRIES = 2**22
+
+
+def checked_rows(estimator: Any, X: Any, reset: bool) -> Any:
+    """Of a memory map or a Dask array only the shape is checked; the values are, when read."""
+    if is_dask_array(X):
+        X = whole_rows(X)
+        check_rows(estimator, np.zeros((min(X.shape[0], 1), X.shape[1]), X.dtype), reset)
+    elif isinstance(X, np.memmap) and X.ndim == 2 and X.dtype.kind in "biuf":
+        check_rows(estimator, X[:1], reset)
+    else:
+        X = check_rows(estimator, X, reset)
+    return X
+
+
+def checked_block(block: Any) -> Any:
+    block = sparse.csr_array(block) if sparse.issparse(block) else block
+    check_values(block)
+    return block
+
+
+def n_bytes(rows: Any) -> int:
+    return rows.data.nbytes + rows.indices.nbytes if sparse.issparse(rows) else rows.nbytes
 
 
 def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
@@ -20,7 +43,7 @@ def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
     for rows in blocks(X.shape[0], int(np.clip(BLOCK_ENTRIES // width, 16, 2**16))):
         block = X[rows]
         if isinstance(X, np.memmap):
-            check_values(block)
+            check_values(block, rows.start)
         yield rows, block
         _release(X)
 
@@ -32,7 +55,7 @@ def take(X: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
     from dask import compute, delayed
 
     edges = np.cumsum([0, *X.chunks[0]])
-    wanted = (_among(rows, slice(*ends)) for ends in zip(edges, edges[1:], strict=False))
+    wanted = (_among(rows, slice(*ends)) for ends in pairwise(edges))
     pairs = zip(X.to_delayed().ravel(), wanted, strict=True)
     jobs = [delayed(_pick)(block, own, convert) for block, own in pairs if len(own)]
     return stacked(compute(*jobs))
@@ -49,9 +72,7 @@ def _among(rows: np.ndarray, part: slice) -> np.ndarray:
 
 
 def _pick(block: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
-    block = sparse.csr_array(block) if sparse.issparse(block) else block
-    check_values(block)
-    return convert(block[rows])
+    return convert(checked_block(block)[rows])
 
 
 def _release(X: Any) -> None:

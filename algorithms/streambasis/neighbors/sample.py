@@ -38,7 +38,8 @@ class Sample:
 
 def empty_sample(first_rows: Any, capacity: int, seed: int) -> Sample:
     dtype = "float32" if first_rows.dtype == np.float32 else "float64"
-    return Sample(capacity, seed, dtype, sparse.issparse(first_rows) and first_rows.shape[1] > NARROW)
+    is_sparse = sparse.issparse(getattr(first_rows, "_meta", first_rows))  # Dask's kind of block
+    return Sample(capacity, seed, dtype, is_sparse and first_rows.shape[1] > NARROW)
 
 
 def keys(indices: np.ndarray, seed: int) -> np.ndarray:
@@ -63,13 +64,17 @@ def step(sample: Sample, X: Any) -> None:
     if is_plain and p > HASHED_WIDTH and size > MAX_DENSE_BYTES:
         change_basis(sample, hashing_basis(p, sample.seed))
     if len(entering):
-        blank = replace(sample, parts=[], indices=[], anchors=None)  # all that a worker needs
-        sample.parts.append(take(X, entering - first, partial(as_kept, blank)))
+        sample.parts.append(take(X, entering - first, partial(as_kept, blank(sample))))
         sample.indices.append(entering)
     sample.n_seen += n
     # Joining copies the sample, so it waits until that is worth while.
     if sum(map(len, sample.indices)) > sample.capacity * 9 // 8 or len(sample.parts) > 1000:
         settle(sample)
+
+
+def blank(sample: Sample) -> Sample:
+    """Without its rows: all that `as_kept` needs."""
+    return replace(sample, parts=[], indices=[], anchors=None)
 
 
 def as_kept(sample: Sample, block: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The ways to measure distance that compete. No one of them suits digits, faces, text and tables."""
+"""The ways to measure distance that compete. None suits digits, faces, text and tables."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -30,7 +30,9 @@ class View(NamedTuple):
     def points(self, Z: np.ndarray) -> np.ndarray:
         Z = np.array(Z, np.float64)
         points = ((unit_rows(Z) if self.unit else Z) - self.centre) @ self.axes
-        points = points.clip(-_FARTHEST, _FARTHEST) if self.metric == DISTANCE else unit_rows(points)
+        points = (
+            points.clip(-_FARTHEST, _FARTHEST) if self.metric == DISTANCE else unit_rows(points)
+        )
         return points.astype(np.float32)
 
 
@@ -50,7 +52,10 @@ def make_views(Z: np.ndarray, k: int, names: Sequence[str] | None, plain: bool) 
 def _by_distance(Z: np.ndarray) -> Iterator[View]:
     centre, spread = np.median(Z[:1001], axis=0), Z.std(axis=0)  # outliers do not move a median
     varies = spread > 1e-12 * np.abs(centre)
-    scales = {"euclidean": varies / (spread.max() or 1), "standardized": 1 / np.where(varies, spread, np.inf)}
+    scales = {
+        "euclidean": varies / (spread.max() or 1),
+        "standardized": 1 / np.where(varies, spread, np.inf),
+    }
     for name, scale in scales.items():
         scaled = (Z - centre) * scale
         axes, _ = _directions(scaled - scaled.mean(axis=0), 1e-20)

@@ -1,0 +1,13 @@
+"""NeighborCut, with its defaults. It stays out of the columns that reproduce the papers."""
+
+from streambasis import NeighborCut
+from streambasis_baselines import Method
+
+METHOD = Method(
+    "neighbor-cut",
+    lambda task: NeighborCut(task.n_clusters, random_state=task.seed),
+    ("benchmarks", "controls"),
+    label="NeighborCut",
+    dtype="float32",
+    keeps_settings=True,
+)
