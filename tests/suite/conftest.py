@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from streambasis_bench.datasets import prepare
-from streambasis_bench.planning import Plan
+from streambasis_bench.planning import other_runs
+from streambasis_bench.planning.plan import Plan, description_of
 from streambasis_bench.results import collect
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.running import job
-from streambasis_bench.settings import load_settings
+from streambasis_bench.running import job, method_files
+from streambasis_bench.settings.loading import load_settings
 from streambasis_bench.tables import papers
 
 METHOD = """
@@ -50,22 +51,27 @@ def drive(tmp_path, monkeypatch):
     """Make what the rules would, without the cost of starting Snakemake and its processes."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.setattr(other_runs, "SHIPPED_RUNS", tmp_path / "none.csv")
 
     def run(scale="quick", reverse=False, **changes):
-        for name in [name for name in job.sys.modules if name.startswith("streambasis_method_")]:
-            del job.sys.modules[name]
+        method_files.forget()
         settings = load_settings(changes)
         plan = Plan(settings, scale)
-        plan.forget_stale()
+        for path in plan.stale:
+            Path(path).unlink()
+        plan.write_descriptions()
         fresh = [status for status in plan.statuses if not Path(status).exists()]
         for status in fresh:
-            prepare.main(status[:-4] + "todo.json", status, settings["mirror"] or "")
+            prepare.main(description_of(status), status, settings.mirror or "")
+            Path(status).with_suffix(".used.json").write_text("{}")
         for listing in plan.listings[:: -1 if reverse else 1]:
             if fresh or not Path(listing).exists():
-                job.main(listing[:-4] + "todo.json", listing, "retry" * settings["retry"])
-        collect.main(str(plan.description), str(plan.results))
+                method_files.forget()  # As in a new process.
+                job.main(description_of(listing), listing, "retry" * settings.retry)
+        collect.main(plan.description, str(plan.results))
         papers.main(str(plan.results))
         assert json.loads((plan.results / "plan.json").read_text())["listings"] == plan.listings
         return read_runs(plan.results)
 
-    return run
+    yield run
+    method_files.forget()

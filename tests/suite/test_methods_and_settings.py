@@ -12,11 +12,11 @@ import yaml
 import streambasis_baselines
 from streambasis_baselines import Task
 from streambasis_bench.datasets.generators import mixture, subspaces
-from streambasis_bench.planning import Plan
+from streambasis_bench.planning.plan import Plan
 from streambasis_bench.running import discovery
 from streambasis_bench.running.measures import Stopwatch, expressed_variance, recovery
 from streambasis_bench.running.trial import Protocol, fit
-from streambasis_bench.settings import SettingsError, load_settings
+from streambasis_bench.settings.loading import SettingsError, load_settings
 
 FOUND = discovery.discover()
 EXTENDING = Path(__file__).parents[2] / "docs/extending.md"
@@ -27,32 +27,31 @@ def test_every_method_file_loads():
     assert {"olrsc", "online-cvxmf", "ssc", "kmeans"} <= FOUND.methods.keys()
 
 
-@pytest.mark.parametrize("name", FOUND.methods)
+# UMAP compiles for half a minute in every process. It has a test of its own, and runs in `quick`.
+@pytest.mark.parametrize("name", sorted(FOUND.methods.keys() - {"umap-kmeans"}))
 def test_contract(name):
     """In each experiment that it joins, a method gives what is kept, the same for the same seed."""
-    method, designs = FOUND.methods[name], load_settings({})["quick"]
+    method, designs = FOUND.methods[name], load_settings({}).scales["quick"]
     samples = subspaces(0, n_features=24, n_per_class=40, dimension=2, corruption=0.01)
     assert method.experiments
     for experiment in method.experiments:
         design = designs[experiment]
-        kept = {
-            key: design[key] for key in ("labels", "measure", "trace", "atoms") if key in design
-        }
-        rank = {"n_components": 8} if design.get("measure") == "ev" else {}
-        protocol = Protocol({**design.get("settings", {}), **rank, "max_iter": 20}, **kept)
+        rank = {"n_components": 8} if design.measure == "ev" else {}
+        settings = {**design.settings, **rank, "max_iter": 20}
+        protocol = Protocol(settings, design.labels, design.measure, design.trace, design.atoms)
         task = Task(experiment, "subspaces", 160, 24, 4, seed=1)
         record = fit(method, task, samples, protocol)
-        if record.facts["status"] == "skipped":
+        if record.columns()["status"] == "skipped":
             continue
-        assert record.facts["fit_seconds"] >= 0
+        assert record.columns()["fit_seconds"] >= 0
         assert all(np.isfinite(array).all() for array in record.arrays.values())
         if protocol.measure:
-            assert record.facts[protocol.measure] >= 0
+            assert record.columns()[protocol.measure] >= 0
         if protocol.atoms:
             assert record.arrays["components"].shape == (4, 24)
         if "trace_step" in record.arrays:
             assert (np.diff(record.arrays["trace_step"]) > 0).all()
-            assert record.arrays["trace_value"][-1] == record.facts[protocol.measure]
+            assert record.arrays["trace_value"][-1] == record.columns()[protocol.measure]
         if protocol.labels and experiment == method.experiments[0]:
             again = fit(method, task, replace(samples, y=samples.y[::-1]), protocol)
             assert np.array_equal(again.arrays["labels"], record.arrays["labels"])
@@ -101,6 +100,17 @@ def test_the_examples_of_the_manual_run(drive):
         ({"paper": {"controls": {"seed": 1}}}, "Did you mean 'seeds'"),
         ({"paper": {"control": {"seeds": 1}}}, "'control' needs"),
         ({"paper": {"recovery_map": {"grid": {"rho": [1]}}}}, "'rho'"),
+        ({"row_length": "unit"}, "row_length is wrong"),
+        ({"method_settings": {"scc": {}}}, "Did you mean 'ssc'"),
+        ({"method_settings": {"ssc": {"gird": {}}}}, "Did you mean 'grid'"),
+        (
+            {"method_settings": {"ssc": {"grid": {"alhpa": [1]}}}},
+            "ssc: 'alhpa'. Did you mean 'alpha'",
+        ),
+        ({"method_settings": {"kmeans": {"settings": {"alpha": 1}}}}, "of kmeans: 'alpha'"),
+        ({"method_settings": {"ssc": {"per_dataset": {"yale": {}}}}}, "Did you mean 'yaleb'"),
+        ({"quick": {"controls": {"settings": {"n_epoch": 1}}}}, "Did you mean 'n_epochs'"),
+        ({"quick": {"controls": {"sweep": {"n_component": [1]}}}}, "Did you mean 'n_components'"),
         ({"data": {"own": {"labels": "y"}}}, "exactly one of"),
         ({"data": {"own": {"source": "mnsit"}}}, "Did you mean 'mnist'"),
     ],

@@ -5,13 +5,13 @@ import os
 import random
 import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
-from streambasis_bench.fingerprint import source_files
 from streambasis_bench.running import job
 from streambasis_bench.running.records import read_arrays, read_samples
 
@@ -41,10 +41,52 @@ def test_a_fault_becomes_a_row_and_spares_the_other_runs(drive, method_file, fau
     quiet = "import faulthandler; faulthandler.disable()"
     method_file(body=f"if task.seed == 1:\n    {quiet}; {fault}")
     room = psutil.Process().memory_info().rss / 2**20 + 200
-    runs = drive(**MINE, seeds=3, time_limit=1.5, memory_limit=room)
+    seconds = 1.5 if status == "timeout" else 60
+    runs = drive(**MINE, seeds=3, time_limit=seconds, memory_limit=room)
     assert list(runs["status"]) == ["ok", status, "ok"]
     assert reason in runs["reason"][1]
     assert status in (RESULTS / "gaps.txt").read_text()
+
+
+WORKER = """
+if len(X) == 400:
+    worker = subprocess.Popen([sys.executable, "-c", {code!r}], start_new_session={apart})
+    open("pid", "w").write(str(worker.pid))
+    {then}
+"""
+
+
+@pytest.mark.parametrize(
+    ("code", "apart", "then", "status"),
+    [
+        ("", False, "worker.wait()", "timeout"),
+        ("", True, "worker.wait()", "timeout"),
+        ("held = b'x' * 2**29", False, "worker.wait()", "out_of_memory"),
+        ("", False, "pass", "ok"),
+    ],
+)
+def test_the_limits_cover_the_processes_that_a_method_starts(
+    drive, method_file, code, apart, then, status
+):
+    code += "\nimport time; time.sleep(60)"
+    method_file(top="import subprocess, sys", body=WORKER.format(code=code, apart=apart, then=then))
+    room = psutil.Process().memory_info().rss / 2**20 + 200
+    seconds = 1 if status == "timeout" else 30
+    assert list(drive(**MINE, seeds=1, time_limit=seconds, memory_limit=room)["status"]) == [status]
+    with suppress(psutil.NoSuchProcess):
+        worker, deadline = psutil.Process(int(Path("pid").read_text())), time.monotonic() + 10
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline, "the worker lives on"
+            time.sleep(0.01)
+
+
+def test_the_global_generators_follow_the_seed(drive, method_file):
+    method_file(
+        top="import random, warnings",
+        body="warnings.warn(str([np.random.rand(), random.random()]))",
+    )
+    drawn = [[np.random.RandomState(s).rand(), random.Random(s).random()] for s in (0, 1)]
+    assert list(drive(**MINE)["warnings"]) == list(map(str, drawn))
 
 
 def test_a_crash_while_warming_up_costs_no_run(drive, method_file):
@@ -70,7 +112,7 @@ def test_a_method_can_skip_with_a_reason(drive, method_file):
 
 @pytest.mark.parametrize("change", [{"retry": "true"}, {"time_limit": 99}, {"memory_limit": 9999}])
 def test_only_a_failed_run_is_tried_again_and_only_for_a_cause(drive, method_file, change):
-    method_file(body="if task.seed:\n    open('cure')")
+    method_file(top="import os", body="if task.seed:\n    os.stat('cure')")
     assert list(drive(**MINE)["status"]) == ["ok", "error"]
     before = records()
     Path("cure").touch()
@@ -89,33 +131,12 @@ def test_an_edit_under_an_old_time_reruns_that_method_alone(drive, method_file):
     assert {path.parent.name for path, _ in records().items() - before.items()} == {"mine"}
 
 
-def test_a_changed_setting_or_helper_leaves_no_stale_number(drive, method_file):
-    Path("suite_kernel.py").write_text("SIZE = 1\n")
-    method_file(top="import suite_kernel")
+def test_a_changed_setting_leaves_no_stale_number(drive, method_file):
+    method_file()
     first = drive(**MINE)
     smaller = drive(**MINE, quick={"subspace_clustering": {"parameters": {"n_per_class": 30}}})
     assert set(smaller["n_samples"]) == {120}
     assert drive(**MINE).equals(first)
-    Path("suite_kernel.py").write_text("SIZE = 2\n")
-    assert not set(drive(**MINE)["record"]) & set(first["record"])
-
-
-def test_a_method_depends_on_its_kernels_and_not_on_other_methods():
-    names = {path.name for path in source_files("streambasis_bench.paper_methods.olrsc")}
-    assert {"_subspace_kernels.py", "_spectral.py", "_method.py"} <= names
-    assert not names & {"_active_set.py", "lrr.py", "ssc.py"}
-
-
-def test_a_class_imported_on_demand_counts_by_its_own_file(method_file):
-    file = Path(method_file(top="from streambasis_baselines import LRR")).resolve()
-    names = {path.name for path in source_files(file)}
-    assert "lrr.py" in names
-    assert "ssc.py" not in names
-
-
-def test_tables_and_figures_are_no_part_of_a_run():
-    files = source_files("streambasis_bench.running.trial", "streambasis_bench.datasets.samples")
-    assert {path.parent.name for path in files} == {"running", "datasets", "streambasis_baselines"}
 
 
 def test_a_new_data_set_is_one_entry_and_its_edits_are_noticed(drive, method_file):

@@ -15,6 +15,7 @@ import pytest
 
 from streambasis_bench.cli import reproduce
 from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.records import Record
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 RESULTS = Path("results/quick")
@@ -47,6 +48,11 @@ def snakemake(*flags, succeeds=True, **options):
     return output
 
 
+def files():
+    own = (path for path in Path().rglob("*") if path.parts[0] != ".snakemake")
+    return {path: path.stat().st_mtime_ns for path in own}
+
+
 def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
     for name in ("mine", "slow"):
         method_file(name, top="import time", body=TIMED + "assert task.seed == 0")
@@ -64,9 +70,18 @@ def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
     assert "cells are empty" in snakemake(
         *flags, **options, settings=["strict=true"], succeeds=False
     )
+    used = Record.read(RESULTS / read_runs(RESULTS)["record"][0]).used
+    loaded = {Path(path).name for path in used.files}
+    assert {"mine.py", "trial.py"} <= loaded
+    assert not loaded & {"slow.py", "lrr.py", "metrics.py", "representation_scores.py", "plan.py"}
+    assert used.packages["numpy"].startswith(np.__version__)
+    assert "papers.py" in (RESULTS / "used/tabulate.json").read_text()
+
     method_file("mine")
+    before = files()
     planned = snakemake(*flags, "--dry-run", **options)
     assert re.findall(r"wildcards: scale=quick, job=([a-z]+)", planned) == ["mine"]
+    assert files() == before
 
 
 def test_a_killed_workflow_resumes_with_one_command(method_file, drive):
@@ -108,6 +123,7 @@ def test_without_a_target_the_full_run_is_planned_and_announced(snakefile, tmp_p
     )
     assert "results/paper/report.html" in output
     assert re.search(r"roughly \d+ min .* `quick`", output)
+    assert {path.name for path in tmp_path.iterdir()} <= {".snakemake"}
 
 
 def test_reproduce_runs_the_packages_rules_and_reports_a_typo(tmp_path, monkeypatch, capfd):

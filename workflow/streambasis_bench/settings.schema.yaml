@@ -8,6 +8,10 @@ properties:
   experiments: *names
   strict: {type: boolean}
   retry: {type: boolean}
+  update: {type: boolean, description: Bring a filtered run into the committed results.}
+  row_length:
+    description: Replaces the row_length of every table. `none` leaves the rows as they are.
+    anyOf: [{type: [number, "null"], exclusiveMinimum: 0}, {const: none}]
   seeds: {type: [integer, "null"], minimum: 1, description: Replaces every count of seeds.}
   time_limit: {type: number, exclusiveMinimum: 0, maximum: 100000000, description: Seconds a run.}
   memory_limit: {type: number, exclusiveMinimum: 0, description: Megabytes a run.}
@@ -15,7 +19,7 @@ properties:
   column_order: *names
   cost:
     type: object
-    additionalProperties: {type: array, items: {type: number}, minItems: 4, maxItems: 4}
+    additionalProperties: {type: array, items: {type: number}, minItems: 4, maxItems: 5}
   clusterers:
     type: object
     propertyNames: &name {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
@@ -30,6 +34,20 @@ properties:
         experiments: *names
         label: {type: string}
         batch: {type: boolean}
+  method_settings:
+    type: object
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      properties:
+        settings: {type: object}
+        grid: {$ref: "#/$defs/axes"}
+        per_dataset:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties: false
+            properties: {settings: {type: object}, grid: {$ref: "#/$defs/axes"}}
   data:
     type: object
     propertyNames: *name
@@ -41,6 +59,9 @@ properties:
   quick: *scale
 $defs:
   count: &count {type: integer, minimum: 1}
+  axes: &axes
+    type: object
+    additionalProperties: {type: array, minItems: 1, uniqueItems: true}
   dataset:
     type: object
     additionalProperties: false
@@ -89,21 +110,20 @@ $defs:
       datasets: *names
       seeds: *count
       batch_seeds: *count
+      large_seeds: *count
       large_batch_seeds: *count
       large_above: *count
       row_length: {type: [number, "null"], exclusiveMinimum: 0}
       parameters: {type: object, description: The generator's.}
-      grid: &axes
-        type: object
-        description: Values to go through, of the generator (grid) or the estimator (sweep).
-        additionalProperties: {type: array, minItems: 1, uniqueItems: true}
-      sweep: *axes
+      grid: {<<: *axes, description: Values of the generator to go through.}
+      sweep: {<<: *axes, description: Values of the estimators to go through.}
       settings: {type: object, description: Set wherever an estimator has them.}
       labels: {type: boolean}
       measure: {enum: [ev, error]}
       trace: {type: boolean}
       atoms: {type: boolean}
       max_samples: {type: object, additionalProperties: *count}
+      max_batch_samples: {<<: *count, description: For batch methods that max_samples leaves out.}
       per_dataset:
         type: object
         additionalProperties:

@@ -6,11 +6,14 @@ methods: []
 experiments: []
 strict: false
 retry: false
+update: false
 seeds: null
+row_length: null
 time_limit: 7200
 memory_limit: 3000
 method_files: []
 clusterers: {}
+method_settings: {}
 data: {}
 
 paper:
@@ -33,10 +36,14 @@ paper:
                synthetic, iris, wine, ionosphere, 20news, pbmc, pbmc-log]
     row_length: 1
   benchmarks:
-    datasets: []
+    datasets: [mushrooms, dna, usps, mnist-10k, mnist, pendigits, coil20, yaleb, orl, 20news,
+               pbmc-log, cellbench-3, cellbench-5, iris, wine-standardized]
     seeds: 3
+    large_seeds: 1
+    large_above: 20000
+    max_batch_samples: 3500
   motion:
-    datasets: []
+    datasets: [hopkins155]
     seeds: 1
   recovery_map:
     <<: &recovery
@@ -102,6 +109,11 @@ quick:
     <<: *two_seeds
     datasets: [subspaces, digits-600]
     parameters: {n_features: 40, n_per_class: 100, dimension: 4}
+  benchmarks:
+    seeds: 2
+    datasets: [digits-600, wine-sklearn-standardized]
+  motion:
+    datasets: [motions]
   recovery_map:
     parameters: {n_features: 40, n_per_class: 100}
     grid: {dimension: [1, 3], corruption: [0, 0.1, 0.3]}
@@ -129,12 +141,14 @@ quick:
     datasets: [digits-600]
 
 column_order:
-  [olrsc, olrsc-f, olrsc2, olrsc-default, orpca, lrr, lrr2, ssc, pcp, pca,
+  [neighbor-cut, olrsc, olrsc-f, olrsc2, olrsc-default, orpca, lrr, lrr2, ssc, pcp, pca,
    mf, cvxmf, online-mf, online-cvxmf, online-cvxmf-ru, online-cvxmf-default,
-   largest-class, kmeans, pca-kmeans, knn-spectral, orpca-kmeans, ensc, ssc-omp]
+   largest-class, kmeans, kmeans-unit, pca-kmeans, knn-spectral, leiden, umap-kmeans, orpca-kmeans,
+   ensc, ssc-omp, lsr, ssc-affine, lrr-l21, rsim]
 
 # A run's rough cost, which orders the jobs and changes no result:
-# nanoseconds per n·p, n·p², n² and n²·p, for n samples of p features.
+# nanoseconds per n·p, n·p², n² and n²·p, for n samples of p features, and optionally the
+# seconds that a job takes to start.
 cost:
   default: [100, 0, 0, 0]
   olrsc: [500, 0, 30, 0]
@@ -150,3 +164,4 @@ cost:
   knn-spectral: [0, 0, 10, 0.05]
   ensc: [0, 0, 100, 0.3]
   ssc-omp: [0, 0, 50, 0.3]
+  umap-kmeans: [1500, 0, 0, 0, 40]

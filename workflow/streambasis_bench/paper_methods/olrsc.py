@@ -18,6 +18,7 @@ KMEANS = Method("olrsc-f", lambda task: _as_published(task, "kmeans"), label="OL
 DEFAULT = Method(
     "olrsc-default",
     lambda task: OLRSC(task.n_clusters, random_state=task.seed),
+    experiments=("subspace_clustering", "benchmarks"),
     label="OLRSC (default)",
     keeps_settings=True,
 )

@@ -37,7 +37,7 @@ UNRESTRICTED = Method(
 DEFAULT = Method(
     "online-cvxmf-default",
     lambda task: OnlineConvexMF(task.n_clusters, random_state=task.seed),
-    experiments=("matrix_factorization",),
+    experiments=("matrix_factorization", "benchmarks"),
     label="Online cvxMF (default)",
     keeps_settings=True,
 )

@@ -1,9 +1,8 @@
-"""Copy a full run's tables and figures to the top-level folders, unless something would be lost.
+"""Copy a run's tables and figures to the top-level folders, unless something would be lost.
 
 Usage: python -m streambasis_bench.results.copy_out RESULTS FILE...
 """
 
-import json
 import shutil
 import sys
 from collections.abc import Iterable
@@ -13,14 +12,17 @@ import pandas as pd
 
 from streambasis.core.atomic import replacing, write_text
 from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.listing import Scoring
 
 TABLES = Path("paper_tables")
 FOLDERS = ("paper_tables", "figures")
+TRACES_IN_CLAIMS = "factorization_convergence"
 
 
-def objection(results: Path) -> str | None:
-    if filters := json.loads((results / "plan.json").read_text(encoding="utf-8"))["filters"]:
-        return f"the run was filtered by {' and '.join(filters)}"
+def objection(results: Path, scoring: Scoring) -> str | None:
+    if scoring.filters and not scoring.update:
+        filters = " and ".join(scoring.filters)
+        return f"the run was filtered by {filters} (update=true brings it in all the same)"
     if not (TABLES / "runs.csv").exists():
         return None
     before, now = _successes(read_runs(TABLES)), _successes(read_runs(results))
@@ -44,19 +46,33 @@ def objection(results: Path) -> str | None:
 
 def _successes(runs: pd.DataFrame) -> dict[tuple[str, ...], int]:
     keys = ["experiment", "requested", "dataset", "method"]
-    return runs[runs["status"] == "ok"].groupby(keys, sort=False).size().to_dict()
+    done = runs[(runs["status"] == "ok") & (runs["point"] == "")]
+    return done.groupby(keys, sort=False).size().to_dict()
+
+
+def _incomplete(results: Path, scoring: Scoring) -> set[str]:
+    """The figures and tables that need more of a run than a borrowed row."""
+    runs = read_runs(results)
+    names = set(runs["experiment"][runs["borrowed"]]) & set(scoring.need_records)
+    return names | ({"claims"} if TRACES_IN_CLAIMS in names else set())
 
 
 def publish(results: Path, files: Iterable[Path]) -> str:
     """Return a sentence on what was done."""
-    if reason := objection(results):
+    scoring = Scoring.read(results / "plan.json")
+    if reason := objection(results, scoring):
         return f"paper_tables/ and figures/ are left as they were, because {reason}."
-    inside = (file.relative_to(results) for file in files)
-    copies = {results / file: file for file in inside if file.parts[0] in FOLDERS}
+    inside = [file.relative_to(results) for file in files]
+    left = _incomplete(results, scoring) & {file.stem for file in inside}
+    copies = {results / f: f for f in inside if f.parts[0] in FOLDERS and f.stem not in left}
     for source, target in {**copies, results / "runs.csv": TABLES / "runs.csv"}.items():
         with replacing(target) as partial:
             shutil.copyfile(source, partial)
-    return "The tables and figures were copied to paper_tables/ and figures/."
+    done = "The tables were copied to paper_tables/."
+    if any(file.parts[0] == "figures" for file in copies.values()):
+        done = "The tables and figures were copied to paper_tables/ and figures/."
+    rest = f" Left as they were, since their runs were not made here: {', '.join(sorted(left))}."
+    return done + (rest if left else "")
 
 
 def main(folder: str, *files: str) -> None:

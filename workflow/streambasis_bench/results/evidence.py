@@ -5,16 +5,27 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.listing import Scoring
 from streambasis_bench.running.records import read_arrays
 
 
 class Evidence:
-    """`runs` holds only the runs that ended well; any experiment may have none."""
+    """Only the runs that ended well; any experiment may have none.
+
+    `runs` are those at each method's fixed setting, and `points` those on its own grid.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         runs = read_runs(folder)
-        self.runs = runs[runs["status"] == "ok"]
+        done = runs[runs["status"] == "ok"]
+        self.runs, self.points = done[done["point"] == ""], done[done["point"] != ""]
+
+    @property
+    def own_methods(self) -> list[str]:
+        """Those that come from `method_files` and `clusterers`."""
+        plan = self.folder / "plan.json"
+        return list(Scoring.read(plan).own_methods) if plan.exists() else []
 
     def of(self, *experiments: str) -> pd.DataFrame:
         return self.runs[self.runs["experiment"].isin(experiments)]

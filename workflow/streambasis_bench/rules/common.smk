@@ -6,24 +6,26 @@ from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
-from streambasis_bench.planning import Plan
-from streambasis_bench.fingerprint import code_digest as code
+from streambasis_bench.planning.plan import Plan
 from streambasis_bench.running.machine import usable_cores
-from streambasis_bench.settings import FILTERS, SettingsError, load_settings
+from streambasis_bench.settings.loading import SettingsError, load_settings
+from streambasis_bench.tables.names import TABLES
 
 try:
     SETTINGS = load_settings(config)
 except SettingsError as error:
     raise WorkflowError(str(error)) from None
 
-FILTERED = any(SETTINGS[key] for key in FILTERS)
-TABLES = ("subspace_clustering", "labelling_time", "matrix_factorization", "controls")
 PLANS = {}
 GOALS = {}
 
 # Times are fair only with one thread a job.
 ONE_THREAD = " ".join(f"{pool}_NUM_THREADS=1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"))
-PYTHON = f"{ONE_THREAD} MPLBACKEND=agg {shlex.quote(sys.executable)}"
+ONE_THREAD += " VECLIB_MAXIMUM_THREADS=1"
+# Runs are forked from a process that has used Numba's threads, which OpenMP does not survive.
+ENVIRONMENT = f"{ONE_THREAD} NUMBA_THREADING_LAYER=workqueue MPLBACKEND=agg"
+# Takes a file, a module and its arguments, and writes to the file which code the module used.
+RECORDED = f"{ENVIRONMENT} {shlex.quote(sys.executable)} -m streambasis_bench.fingerprint"
 
 
 wildcard_constraints:
@@ -49,7 +51,8 @@ def plan(scale):
         except SettingsError as error:
             raise WorkflowError(str(error)) from None
         if workflow.is_main_process:
-            PLANS[scale].forget_stale()
+            # As --forcerun does, for what is stale by its content. This is half internal too.
+            workflow.dag.forcefiles.update(PLANS[scale].stale)
             announce(PLANS[scale])
     return PLANS[scale]
 
@@ -61,7 +64,7 @@ def announce(planned):
         minutes = max(sum(seconds) / cores, *seconds) / 60
         print(
             f"At the papers' sizes, the runs left take roughly {minutes:.0f} min on {cores} "
-            "core(s). The target `quick` is a small version that takes about 3 min.",
+            "core(s). The target `quick` is a small version that takes a few minutes.",
             file=sys.stderr,
         )
 
@@ -77,17 +80,31 @@ def products(scale, extent):
     return [*stages, *tables(scale), *(findings(scale) if extent == "all" else [])]
 
 
+def publishes(scale):
+    return scale == "paper" and (GOALS[scale] == "all" or SETTINGS.update)
+
+
+def used(step):
+    """Where a step notes the code that it loaded. The plan redoes the step when that changes."""
+    return f"results/{{scale}}/used/{step}.json"
+
+
 def goal(scale, extent):
     GOALS[scale] = extent
-    checked = [f"results/{scale}/strict-{extent}.txt"] if SETTINGS["strict"] else []
-    published = ["results/paper/published.txt"] if (scale, extent) == ("paper", "all") else []
+    checked = [f"results/{scale}/strict-{extent}.txt"] if SETTINGS.strict else []
+    published = ["results/paper/published.txt"] if publishes(scale) else []
     return [*products(scale, extent), *checked, *published]
+
+
+def write_descriptions():
+    for planned in PLANS.values():
+        planned.write_descriptions()
 
 
 def print_last_lines():
     for scale, extent in GOALS.items():
         results = Path("results", scale)
-        names = ["notes.txt", *["published.txt"] * ((scale, extent) == ("paper", "all"))]
+        names = ["notes.txt", *["published.txt"] * publishes(scale)]
         text = "".join((results / name).read_text() for name in names if (results / name).exists())
         where = results / ("report.html" if extent == "all" else "paper_tables")
         print(f"\n{text}The results are in {results}/; start with {where}.", file=sys.stderr)

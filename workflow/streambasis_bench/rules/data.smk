@@ -1,13 +1,12 @@
 # Not a parameter of the rule: where a file comes from does not change what it holds.
-MIRROR = shlex.quote(SETTINGS["mirror"] or "")
+MIRROR = shlex.quote(SETTINGS.mirror or "")
 
 
 rule prepare:
     """Fetch one source, check it, and store the data sets made from it."""
-    input:
-        "data/status/{source}.todo.json",
     output:
-        r"data/status/{source,.+-[0-9a-f]+}.json",
+        status=r"data/status/{source,.+-[0-9a-f]+}.json",
+        used=r"data/status/{source,.+-[0-9a-f]+}.used.json",
     log:
         "data/logs/{source}.log",
     priority: 1_000_000
@@ -17,4 +16,5 @@ rule prepare:
         runtime=120,
     shell:
         # Standard error is left alone, for the progress of downloads.
-        "{PYTHON} -m streambasis_bench.datasets.prepare {input} {output} {MIRROR} > {log}"
+        "{RECORDED} {output.used} streambasis_bench.datasets.prepare"
+        " data/status/{wildcards.source}.todo.json {output.status} {MIRROR} > {log}"

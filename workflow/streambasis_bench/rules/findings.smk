@@ -1,8 +1,6 @@
 # Claims, figures and the report. What is slow to measure is kept in claims/, apart from judging
 # and drawing it.
 
-from importlib import resources as package_data
-
 from streambasis_bench.figures.captions import CAPTIONS
 
 TRACES = {  # steps and seeds
@@ -10,8 +8,6 @@ TRACES = {  # steps and seeds
     "paper": {"olrsc": (100_000, 3), "cvxmf": (100_000, 10)},
 }
 EMBEDDED_SAMPLES = {"quick": 250, "paper": 4000}
-STYLE = package_data.files("streambasis_bench") / "figures/paper.mplstyle"
-PAGE = package_data.files("streambasis_bench") / "report/page.html"
 
 
 def claim_tables(scale):
@@ -28,11 +24,12 @@ def findings(scale):
 
 
 def measured(*names):
-    """A filtered run keeps these files up to date if they are there, but does not start them."""
+    """A filtered run keeps these files up to date if they are there, but starts them only to publish."""
 
     def files(wildcards):
         paths = [f"results/{wildcards.scale}/claims/{name}.csv" for name in names]
-        return [path for path in paths if not FILTERED or Path(path).exists()]
+        starts = SETTINGS.update or not SETTINGS.filters.given()
+        return [path for path in paths if starts or Path(path).exists()]
 
     return files
 
@@ -46,54 +43,71 @@ rule claims:
 rule check_small_claims:
     output:
         "results/{scale}/claims/small_checks.csv",
+        used=used("check_small_claims"),
     log:
         "results/{scale}/logs/small_checks.log",
-    params:
-        code=lambda _: code("streambasis_bench.claims.small_checks"),
     priority: 30
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=10,
     shell:
-        "{PYTHON} -m streambasis_bench.claims.small_checks {output} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.claims.small_checks {output[0]} > {log} 2>&1"
+
+
+rule check_own_claims:
+    output:
+        "results/{scale}/claims/method_checks.csv",
+        used=used("check_own_claims"),
+    log:
+        "results/{scale}/logs/method_checks.log",
+    params:
+        description=lambda wildcards: plan(wildcards.scale).claims_description,
+    priority: 4
+    resources:
+        cpu=1,
+        mem_mb=int(SETTINGS.memory_limit) + 400,
+        runtime=int(SETTINGS.time_limit / 60) + 10,
+    shell:
+        "{RECORDED} {output.used} streambasis_bench.running.own_claims {params.description} {output[0]}"
+        " > {log} 2>&1"
 
 
 rule trace:
     output:
         "results/{scale}/claims/{algorithm,olrsc|cvxmf}_trace.csv",
+        used=used("{algorithm,olrsc|cvxmf}_trace"),
     log:
         "results/{scale}/logs/{algorithm}_trace.log",
     params:
         size=lambda wildcards: TRACES[wildcards.scale][wildcards.algorithm],
-        code=lambda _: code("streambasis_bench.claims.traces"),
     priority: 100
     resources:
         cpu=1,
         mem_mb=1500,
         runtime=20,
     shell:
-        "{PYTHON} -m streambasis_bench.claims.traces {wildcards.algorithm} {params.size} {output}"
+        "{RECORDED} {output.used} streambasis_bench.claims.traces {wildcards.algorithm} {params.size} {output[0]}"
         " > {log} 2>&1"
 
 
 rule judge_claims:
     input:
         "results/{scale}/runs.csv",
+        "results/{scale}/claims/method_checks.csv",
         measured("small_checks", "olrsc_trace", "cvxmf_trace"),
     output:
         claim_tables("{scale}"),
+        used=used("judge_claims"),
     log:
         "results/{scale}/logs/claims.log",
-    params:
-        code=lambda _: code("streambasis_bench.claims.table"),
     priority: 3
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=5,
     shell:
-        "{PYTHON} -m streambasis_bench.claims.table results/{wildcards.scale} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.claims.table results/{wildcards.scale} > {log} 2>&1"
 
 
 rule embed:
@@ -101,18 +115,18 @@ rule embed:
         "results/{scale}/runs.csv",
     output:
         "results/{scale}/claims/embeddings.csv",
+        used=used("embed"),
     log:
         "results/{scale}/logs/embeddings.log",
     params:
         size=lambda wildcards: EMBEDDED_SAMPLES[wildcards.scale],
-        code=lambda _: code("streambasis_bench.figures.embedding"),
     priority: 60
     resources:
         cpu=1,
         mem_mb=2000,
         runtime=20,
     shell:
-        "{PYTHON} -m streambasis_bench.figures.embedding results/{wildcards.scale} {params.size}"
+        "{RECORDED} {output.used} streambasis_bench.figures.embedding results/{wildcards.scale} {params.size}"
         " > {log} 2>&1"
 
 
@@ -123,17 +137,16 @@ rule draw_figures:
         measured("olrsc_trace", "cvxmf_trace"),
     output:
         figures("{scale}"),
+        used=used("draw_figures"),
     log:
         "results/{scale}/logs/figures.log",
-    params:
-        code=lambda _: code("streambasis_bench.figures.draw", STYLE),
     priority: 25
     resources:
         cpu=1,
         mem_mb=1500,
         runtime=10,
     shell:
-        "{PYTHON} -m streambasis_bench.figures.draw results/{wildcards.scale} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.figures.draw results/{wildcards.scale} > {log} 2>&1"
 
 
 rule write_report:
@@ -145,14 +158,13 @@ rule write_report:
         figures("{scale}"),
     output:
         "results/{scale}/report.html",
+        used=used("write_report"),
     log:
         "results/{scale}/logs/report.log",
-    params:
-        code=lambda _: code("streambasis_bench.report.suite", PAGE),
     priority: 2
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=5,
     shell:
-        "{PYTHON} -m streambasis_bench.report.suite results/{wildcards.scale} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.report.suite results/{wildcards.scale} > {log} 2>&1"

@@ -1,22 +1,17 @@
-import streambasis_bench
-
-
 rule tabulate:
     input:
         "results/{scale}/runs.csv",
-        sorted(Path(streambasis_bench.__file__).parent.glob("published/*.csv")),
     output:
         tables("{scale}"),
+        used=used("tabulate"),
     log:
         "results/{scale}/logs/tabulate.log",
-    params:
-        code=lambda _: code("streambasis_bench.tables.papers"),
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=10,
     shell:
-        "{PYTHON} -m streambasis_bench.tables.papers results/{wildcards.scale} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.tables.papers results/{wildcards.scale} > {log} 2>&1"
 
 
 rule strict:
@@ -36,22 +31,25 @@ rule strict:
         "test ! -s {input.gaps} || (echo 'strict=true, and cells are empty:'; cat {input.notes}; false) >&2"
 
 
+def published_extent():
+    return GOALS.get("paper", "all")
+
+
 rule publish:
-    """Copy to paper_tables/ and figures/, unless the run was filtered or a cell would be lost."""
+    """Copy to paper_tables/ and figures/, unless a cell would be lost, or a filter lacks `update`."""
     input:
-        files=lambda _: tables("paper") + findings("paper"),
+        files=lambda _: tables("paper") + (findings("paper") if published_extent() == "all" else []),
         runs=["results/paper/runs.csv", "results/paper/plan.json"],
-        checked=["results/paper/strict-all.txt"] if SETTINGS["strict"] else [],
+        checked=lambda _: [f"results/paper/strict-{published_extent()}.txt"] * SETTINGS.strict,
     output:
         "results/paper/published.txt",
+        used="results/paper/used/publish.json",
     log:
         "results/paper/logs/publish.log",
-    params:
-        code=lambda _: code("streambasis_bench.results.copy_out"),
     localrule: True
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=10,
     shell:
-        "{PYTHON} -m streambasis_bench.results.copy_out results/paper {input.files:q} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.results.copy_out results/paper {input.files:q} > {log} 2>&1"

@@ -31,5 +31,10 @@ include: "tables.smk"
 include: "findings.smk"
 
 
+# Not earlier: building the graph, as a dry run does, must change nothing.
+onstart:
+    write_descriptions()
+
+
 onsuccess:
     print_last_lines()

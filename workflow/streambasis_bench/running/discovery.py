@@ -1,27 +1,49 @@
 """Find the methods: files in the two method folders, files named by path, and import paths."""
 
 import importlib
-import importlib.util
 import inspect
 import re
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Self
 
 import streambasis_baselines
 from streambasis_baselines import Method, Task
+from streambasis_bench.running.method_files import import_file, set_aside
+from streambasis_bench.settings.records import Clusterer
 
 PACKAGES = {
     Path(__file__).parents[1] / "paper_methods": "streambasis_bench.paper_methods",
     Path(streambasis_baselines.__file__).parent: "streambasis_baselines",
 }
 
-# Where methods come from, in a form that a job's description can hold:
-# {"file": path}, or an entry of `clusterers` with its name, its class's file and its version.
-Origin = dict[str, Any]
+
+@dataclass(frozen=True)
+class Origin:
+    """How another process finds a method: in a shipped `module`, a user's `file`, or an entry.
+
+    A `clusterer` has a `file` too if its class lives in or beside one.
+    """
+
+    module: str | None = None
+    file: str | None = None
+    clusterer: Clusterer | None = None
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any]) -> Self:
+        entry = fields["clusterer"]
+        return cls(fields["module"], fields["file"], entry and Clusterer(**entry))
+
+    @property
+    def is_own(self) -> bool:
+        return self.module is None
+
+    @property
+    def title(self) -> str:
+        if self.clusterer:
+            return self.clusterer.name
+        return self.module.rpartition(".")[2] if self.module else Path(str(self.file)).stem
 
 
 @dataclass
@@ -31,86 +53,85 @@ class Discovery:
     broken: dict[str, str] = field(default_factory=dict)
 
 
-def discover(
-    files: Iterable[str | Path] = (), clusterers: Mapping[str, Mapping[str, Any]] | None = None
-) -> Discovery:
+def discover(files: Iterable[str | Path] = (), clusterers: Sequence[Clusterer] = ()) -> Discovery:
     """Load every method. What cannot be loaded is listed in `broken` and stops nothing else."""
-    shipped = [path for folder in PACKAGES for path in sorted(folder.glob("[!_.]*.py"))]
-    origins: list[Origin] = [{"file": str(Path(path).resolve())} for path in [*shipped, *files]]
-    origins += [{"name": name, **entry} for name, entry in (clusterers or {}).items()]
+    shipped = (
+        (path, Origin(module=f"{package}.{path.stem}"))
+        for folder, package in PACKAGES.items()
+        for path in sorted(folder.resolve().glob("[!_.]*.py"))
+    )
+    origins = dict(shipped)
+    own = [path for path in (Path(file).resolve() for file in files) if path not in origins]
+    origins |= {path: Origin(file=_portable(path)) for path in own}
+    entries = [Origin(file=_home(entry, own), clusterer=entry) for entry in clusterers]
+    homes = {entry.file for entry in entries if entry.file}
     found = Discovery()
-    for origin in origins:
+    for origin in [*origins.values(), *entries]:
         try:
-            _add(found, origin)
+            methods = load(origin)
+            if not methods and origin.file not in homes:
+                raise ValueError("it declares no Method")
+            for method in methods.values():
+                _add(found, method, origin)
         except (Exception, SystemExit) as error:
-            name = origin.get("name") or Path(origin["file"]).name
+            name = origin.title if origin.clusterer else origin.file or f"{origin.title}.py"
             found.broken[name] = f"{type(error).__name__}: {error}"
+    set_aside()
     return found
 
 
-def _add(found: Discovery, origin: Origin) -> None:
-    methods = load(origin)
-    if "estimator" in origin:
-        kind = _import_class(origin["estimator"])
-        library = sys.modules[kind.__module__.partition(".")[0]]
-        version = str(getattr(library, "__version__", ""))
-        origin = {**origin, "file": inspect.getfile(kind), "version": version}
-    elif not methods:
-        raise ValueError("it declares no Method")
-    for method in methods:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", method.name):
-            raise ValueError(f"the name {method.name!r} is not lower case, digits, - and _")
-        if isinstance(method.experiments, str):
-            raise ValueError(f"the experiments of {method.name} must be a list of names")
-        # A file may import another's Method in order to vary it.
-        if found.methods.setdefault(method.name, method) is not method:
+def _add(found: Discovery, method: Method, origin: Origin) -> None:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]*", method.name):
+        raise ValueError(f"the name {method.name!r} is not lower case, digits, - and _")
+    if isinstance(method.experiments, str):
+        raise ValueError(f"the experiments of {method.name} must be a list of names")
+    # A file may import another's Method in order to vary it.
+    if found.methods.setdefault(method.name, method) is not method:
+        raise ValueError(f"another method is already named {method.name!r}")
+    found.origins.setdefault(method.name, origin)
+
+
+def load(origin: Origin) -> dict[str, Method]:
+    """Its methods by name. Load it again before using them, if another was loaded meanwhile."""
+    if origin.clusterer:
+        return {origin.clusterer.name: _named_clusterer(origin.clusterer, origin.file)}
+    if origin.module:
+        module = importlib.import_module(origin.module)
+    else:
+        module = import_file(Path(str(origin.file)).resolve())
+    methods: dict[str, Method] = {}
+    for method in (value for value in vars(module).values() if isinstance(value, Method)):
+        if methods.setdefault(method.name, method) is not method:
             raise ValueError(f"another method is already named {method.name!r}")
-        found.origins.setdefault(method.name, origin)
+    return methods
 
 
-def load(origin: Origin) -> list[Method]:
-    if "estimator" in origin:
-        return [_named_clusterer(origin)]
-    module = _import_file(Path(origin["file"]))
-    return [value for value in vars(module).values() if isinstance(value, Method)]
+def _portable(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _import_file(path: Path) -> ModuleType:
-    for folder, package in PACKAGES.items():
-        if path.parent == folder.resolve():
-            return importlib.import_module(f"{package}.{path.stem}")
-    name = f"streambasis_method_{path.stem}"
-    if getattr(sys.modules.get(name), "__file__", None) == str(path):
-        return sys.modules[name]
-    spec = importlib.util.spec_from_file_location(name, path)
-    if spec is None or spec.loader is None:
-        raise ImportError("it is not a Python file")
-    sys.path.append(str(path.parent))  # It may import its neighbours, as a script could.
-    # Numba's cache looks the module up by name while the file runs.
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    try:
-        spec.loader.exec_module(module)
-    except BaseException:
-        del sys.modules[name]
-        raise
-    return module
+def _home(entry: Clusterer, files: Sequence[Path]) -> str | None:
+    """The method file that holds the entry's class, or else one beside the class's module."""
+    module = entry.estimator.rpartition(".")[0]
+    top = module.partition(".")[0]
+    names = (top, f"{top}.py")
+    holding = [path for path in files if path.stem == module]
+    beside = [path for path in files if any((path.parent / name).exists() for name in names)]
+    return next(map(_portable, [*holding, *beside]), None)
 
 
-def _import_class(import_path: str) -> Any:
-    module, _, name = import_path.rpartition(".")
-    return getattr(importlib.import_module(module), name)
-
-
-def _named_clusterer(entry: Origin) -> Method:
+def _named_clusterer(entry: Clusterer, file: str | None) -> Method:
     """It is told the number of clusters and the seed, unless the entry sets them."""
-    kind = _import_class(entry["estimator"])
+    module_name, _, class_name = entry.estimator.rpartition(".")
+    module = import_file(Path(file).resolve()) if file else None
+    if not file or Path(file).stem != module_name:
+        module = importlib.import_module(module_name)
+    kind = getattr(module, class_name)
     accepted = inspect.signature(kind).parameters
-    count = entry.get("clusters_parameter", "n_clusters")
 
     def build(task: Task) -> Any:
-        told = {count: task.n_clusters, "random_state": task.seed}
+        told = {entry.clusters_parameter: task.n_clusters, "random_state": task.seed}
         told = {name: value for name, value in told.items() if name in accepted}
-        return kind(**{**told, **entry.get("parameters", {})})
+        return kind(**{**told, **entry.parameters})
 
-    declared = {key: entry[key] for key in ("experiments", "label", "batch") if key in entry}
-    return Method(entry["name"], build, **declared)
+    return Method(entry.name, build, entry.experiments, entry.label, batch=entry.batch)

@@ -5,103 +5,73 @@ Usage: python -m streambasis_bench.running.job JOB.json LISTING.json [retry]
 A run whose record stands is left alone, so a job that was cut off loses one run at most.
 """
 
-import json
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-from threadpoolctl import threadpool_limits
-
-from streambasis.core.atomic import write_text
-from streambasis_baselines import Method
-from streambasis_bench.datasets.samples import Recipe, draw
-from streambasis_bench.running import discovery
-from streambasis_bench.running.isolation import Limits, isolated
-from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.running.records import is_settled, write_record
-from streambasis_bench.running.runs import Cell, Run, expand, past_bound, prepared
-from streambasis_bench.running.trial import Record, as_record, fit, warm_up
+from streambasis_bench.datasets.status import Status
+from streambasis_bench.fingerprint.recording import recording
+from streambasis_bench.fingerprint.used import Present, file_state
+from streambasis_bench.running import representations
+from streambasis_bench.running.listing import Listed, settings_text, write_listing
+from streambasis_bench.running.records import Record
+from streambasis_bench.running.runner import Runner
+from streambasis_bench.running.runs import Cell, Job, Run, expand
 
 
-def run_job(job: Mapping[str, Any], retry: bool = False) -> list[dict[str, Any]]:
-    """Return a row per run, with its record or with the reason that it has none."""
-    results, rows, pending = Path(job["results"]), [], []
-    for cell in (Cell(**entry) for entry in job["cells"]):
-        names = {key: getattr(cell, key) for key in ("experiment", "dataset", "method", "label")}
-        names["requested"] = cell.dataset
-        stored, lacking = prepared(cell)
-        if lacking:
-            rows.append({**names, "status": "no_data", "reason": lacking})
-            continue
-        for run in expand(cell, stored):
-            row = {**names, **asdict(run.task), **run.point}
-            if past_bound(run):
-                bound = cell.design["max_samples"][cell.method]
-                reason = f"more than the {bound} samples that max_samples allows"
-                rows.append({**row, "status": "skipped", "reason": reason})
-                continue
-            rows.append({**row, "record": run.record})
-            if not is_settled(results / run.record, job["limits"], retry):
-                (results / run.record).unlink(missing_ok=True)
-                pending.append(run)
+def run_job(job: Job, retry: bool = False) -> list[Listed]:
+    results, present = Path(job.results), Present()
+    listed = [pair for cell in job.cells for pair in _listed(cell)]
+    runs = {results / run.record: run for _, run in listed if run}
+    pending = [path for path in runs if not _stands(path, job, retry, present)]
+    for path in pending:
+        path.unlink(missing_ok=True)
+        representations.remove(path)
     if pending:
-        methods = {method.name: method for method in discovery.load(job["origin"])}
-        with threadpool_limits(1):
-            _Runner(methods, results, Limits(**job["limits"])).make(pending)
-    return rows
+        Runner(job).make([runs[path] for path in pending])
+    for path in filter(representations.are_kept, runs):
+        record = Record.read(path)
+        if not (record and record.has_representation):  # It was stopped after writing them.
+            representations.remove(path)
+        elif not representations.are_scored(path, present):
+            representations.score(path)
+    # The hash makes a new listing differ from the last, or Snakemake would not score it again.
+    return [
+        replace(row, made=file_state(str(results / row.record))) if run else row
+        for row, run in listed
+    ]
 
 
-class _Runner:
-    """Forks each run from a process that has imported and compiled the method, and run nothing.
+def _stands(path: Path, job: Job, retry: bool, present: Present) -> bool:
+    record = Record.read(path)
+    if not (record and record.stands(job.limits, retry, present)):
+        return False
+    can_be_scored = representations.are_kept(path) or representations.are_scored(path, present)
+    return can_be_scored or not record.has_representation
 
-    That process is itself a child, so a method that crashes while warming up takes no job down.
-    """
 
-    def __init__(self, methods: Mapping[str, Method], results: Path, limits: Limits) -> None:
-        self.methods, self.results, self.limits = methods, results, limits
-        self.machine = machine_facts()
-
-    def make(self, runs: Sequence[Run]) -> None:
-        kinds = groupby(runs, lambda run: (run.cell.experiment, run.cell.method))
-        firsts = [next(alike) for _, alike in kinds]
-        # A tight limit is meant for the runs, and must not keep the method from compiling.
-        patient = Limits(min(max(self.limits.seconds, 30), 600), self.limits.memory_mb)
-        isolated(partial(self._warm_up, firsts), patient, then=partial(self._make_missing, runs))
-        self._make_missing(runs)
-
-    def _warm_up(self, runs: Sequence[Run]) -> None:
-        for run in runs:
-            samples = draw(Recipe(**run.recipe), run.task.seed)
-            warm_up(self.methods[run.cell.method], run.task, samples, run.protocol)
-
-    def _make_missing(self, runs: Sequence[Run]) -> None:
-        for run in runs:
-            if (self.results / run.record).exists():
-                continue
-            outcome = isolated(partial(self._fit, run), self.limits)
-            record = as_record(outcome)
-            context = {"seed": run.task.seed, "recipe": run.recipe, "limits": asdict(self.limits)}
-            write_record(
-                self.results / run.record, record.facts | context | self.machine, record.arrays
-            )
-            traceback = outcome.value if outcome.status == "error" else None
-            print(run.record, record.facts["status"], traceback or record.facts["reason"])
-
-    def _fit(self, run: Run) -> Record:
-        samples = draw(Recipe(**run.recipe), run.task.seed)
-        record = fit(self.methods[run.cell.method], run.task, samples, run.protocol)
-        if "labels" in record.arrays:
-            record.arrays["truth"] = samples.y
-        return record
+def _listed(cell: Cell) -> Iterator[tuple[Listed, Run | None]]:
+    """Each row, with its run if there is one to make."""
+    columns = {"dataset": cell.dataset, "label": cell.label, "row_length": cell.design.row_length}
+    names = (cell.experiment, cell.dataset, cell.method, cell.code, cell.protocol)
+    common = Listed(*names, settings_text(cell.tuning.settings), columns, cell.status)
+    status = Status.read(Path(cell.status)) if cell.status else None
+    if status and cell.dataset not in status.datasets:
+        yield replace(common, status="no_data", reason=status.notes[0]), None
+        return
+    for run in expand(cell, status.datasets[cell.dataset] if status else None):
+        own = columns | asdict(run.task) | run.axes | {"point": settings_text(run.point)}
+        if run.is_past_bound:
+            reason = f"more than the {cell.max_samples} samples that max_samples allows"
+            yield replace(common, columns=own, status="skipped", reason=reason), None
+        else:
+            yield replace(common, columns=own, record=run.record), run
 
 
 def main(job: str, listing: str, retry: str = "") -> None:
-    rows = run_job(json.loads(Path(job).read_text(encoding="utf-8")), bool(retry))
-    write_text(Path(listing), json.dumps(rows))
+    with recording():
+        write_listing(Path(listing), run_job(Job.read(Path(job)), bool(retry)))
 
 
 if __name__ == "__main__":

@@ -1,134 +1,149 @@
-"""One run: build the estimator, fit it against the clock, and keep what it found."""
+"""One fit: build the estimator, fit it against the clock, and keep what it found."""
 
 import json
+import random
 import sys
 import warnings
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from streambasis.core.affinity import check_representation
+from streambasis.core.spectral import spectral_labels
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import Samples
-from streambasis_bench.running.isolation import Limits, Outcome, isolated, peak_mb
+from streambasis_bench.fingerprint.recording import every_read
+from streambasis_bench.running import estimators
+from streambasis_bench.running.family import peak_mb
 from streambasis_bench.running.measures import MEASURES, Stopwatch, atoms
+from streambasis_bench.running.records import Facts, Result
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """What an experiment fixes, and what it keeps of a run."""
+    """What an experiment fixes and what it keeps of a run, and the method's `own` settings."""
 
     settings: Mapping[str, Any] = field(default_factory=dict)
     labels: bool = True
     measure: str | None = None
     trace: bool = False
     atoms: bool = False
+    own: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class Record:
-    facts: dict[str, Any]
-    arrays: dict[str, np.ndarray] = field(default_factory=dict)
-
-
-def fit(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Record:
+def fit(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Result:
     """Run in this process; again, if the first try spent time on kernels that `warm_up` missed."""
-    compiling: list[float] = []
+    with _compiling() as seconds, every_read():
+        result = _fit_once(method, task, samples, protocol)
+    if sum(seconds) > max(0.1, 0.02 * (result.facts.fit_seconds or 0)):
+        del result  # It would count towards the second try's memory.
+        with every_read():
+            return _fit_once(method, task, samples, protocol)
+    return result
+
+
+def warm_up(
+    method: Method, task: Task, samples: Samples, protocol: Protocol, n_rows: int = 100
+) -> float:
+    """Fit a few rows, so that compilation and lazy imports stay outside the clock.
+
+    Returns the seconds that went to compiling.
+    """
+    rank = {**protocol.settings, **protocol.own}.get("n_components")
+    rows = slice(max(n_rows, 20 * task.n_clusters, rank + 1 if isinstance(rank, int) else 0))
+    few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows])
+    brief = replace(protocol, settings={**protocol.settings, "max_iter": 20})
+    # A method may refuse so few rows; the run itself will tell.
+    with _compiling() as seconds, every_read(), suppress(Exception):
+        _fit_once(method, replace(task, n_samples=few.X.shape[0]), few, brief)
+    return sum(seconds)
+
+
+@contextmanager
+def _compiling() -> Iterator[list[float]]:
+    """The list gets the seconds that Numba spent compiling, when the block ends."""
+    seconds: list[float] = []
     events = sys.modules.get("numba.core.event")
-    with events.install_timer("numba:compiler_lock", compiling.append) if events else nullcontext():
-        record = _fit_once(method, task, samples, protocol)
-    if sum(compiling) > max(0.1, 0.02 * record.facts.get("fit_seconds", 0)):
-        return _fit_once(method, task, samples, protocol)
-    return record
+    with events.install_timer("numba:compiler_lock", seconds.append) if events else nullcontext():
+        yield seconds
 
 
-def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Record:
+def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Result:
     """The estimator is given the rows and nothing else."""
     if method.skip and (reason := method.skip(task)):
-        return Record({"status": "skipped", "reason": str(reason)})
+        return Result(Facts("skipped", str(reason)))
 
     def measure(fitted: Any) -> float:
         return MEASURES[protocol.measure or ""](fitted, samples)
 
-    estimator = _build(method, task, protocol)
-    settings = json.dumps(_parameters(estimator), default=_describe)
+    _seed_global_generators(task.seed)
+    estimator = estimators.build(method, task, protocol.settings, protocol.own)
+    settings = json.dumps(estimators.parameters(estimator), default=_describe)
     stopwatch = Stopwatch(measure)
     # A batch method has no basis part-way, so it enters a recovery figure as a level.
     if protocol.trace and (protocol.measure != "ev" or hasattr(estimator, "partial_fit")):
-        _set_known(estimator, {"callback": stopwatch})
-    # A copy, since a method may work in place.
-    X = samples.X.astype(method.dtype)
+        estimators.set_known(estimator, {"callback": stopwatch})
+    X = samples.X.astype(method.dtype)  # A copy, since a method may work in place.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         stopwatch.start()
-        found = estimator.fit_predict(X) if protocol.labels else estimator.fit(X)
-        seconds = stopwatch.seconds
-    label_seconds = float(getattr(estimator, "label_seconds_", 0))
-    facts = {
-        "status": "ok",
-        "reason": "",
-        "fit_seconds": seconds - label_seconds,
-        "label_seconds": label_seconds,
-        "peak_mb": peak_mb(),
-        "settings": settings,
-        "warnings": "; ".join(list(dict.fromkeys(str(each.message) for each in caught))[:3]),
-    }
+        found, fit_seconds, label_seconds = _timed(estimator, X, task, protocol.labels, stopwatch)
+    facts = Facts(
+        "ok",
+        fit_seconds=fit_seconds,
+        label_seconds=label_seconds,
+        peak_mb=peak_mb(),
+        dtype=np.dtype(method.dtype).name,
+        settings=settings,
+        warnings="; ".join(list(dict.fromkeys(str(each.message) for each in caught))[:3]),
+    )
     arrays = atoms(estimator) if protocol.atoms else {}
     if protocol.labels:
         arrays["labels"] = _checked_labels(found, task.n_samples)
     if protocol.measure:
-        facts[protocol.measure] = value = measure(estimator)
-        arrays |= stopwatch.trace(estimator, seconds - label_seconds, value)
-    return Record(facts, arrays)
+        value = measure(estimator)
+        facts = (
+            replace(facts, ev=value) if protocol.measure == "ev" else replace(facts, error=value)
+        )
+        return Result(facts, arrays | stopwatch.trace(estimator, fit_seconds, value))
+    return Result(facts, arrays, _representation(estimator, task) if protocol.labels else None)
 
 
-def warm_up(method: Method, task: Task, samples: Samples, protocol: Protocol) -> None:
-    """Fit a few rows, so that compilation and lazy imports stay outside the clock."""
-    rank = protocol.settings.get("n_components", 0)
-    rows = slice(max(100, 20 * task.n_clusters, rank + 1))
-    few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows])
-    brief = replace(protocol, settings={**protocol.settings, "max_iter": 20})
+def _timed(
+    estimator: Any, X: Any, task: Task, with_labels: bool, stopwatch: Stopwatch
+) -> tuple[Any, float, float]:
+    """The labels, the seconds of the fit, and those of the labelling."""
+    if with_labels and not hasattr(estimator, "fit_predict"):
+        estimator.fit(X)
+        fitted = stopwatch.seconds
+        if (representation := estimators.representation_of(estimator)) is None:
+            raise TypeError("the method has no fit_predict, and gave no representation")
+        found = spectral_labels(representation, task.n_clusters, task.seed)
+        return found, fitted, stopwatch.seconds - fitted
+    found = estimator.fit_predict(X) if with_labels else estimator.fit(X)
+    seconds, labelling = stopwatch.seconds, float(getattr(estimator, "label_seconds_", 0))
+    return found, seconds - labelling, labelling
+
+
+def _representation(estimator: Any, task: Task) -> Any:
+    """None also if an attribute of that name holds something else, such as an embedding."""
     try:
-        _fit_once(method, replace(task, n_samples=len(few.X)), few, brief)
-    except Exception:  # A method may refuse so few rows; the run itself will tell.
-        return
+        found = check_representation(estimators.representation_of(estimator))
+    except (TypeError, ValueError):
+        return None
+    left = found[0] if isinstance(found, tuple) else found
+    return found if left.shape[0] == task.n_samples else None
 
 
-def fit_isolated(method: Method, task: Task, X: np.ndarray, limits: Limits) -> Record:
-    """Label `X` in a child process with one thread. A failure is a record too."""
-    samples = Samples(X, np.zeros(X.shape[0], dtype=int), [])
-
-    def work() -> Record:
-        with threadpool_limits(1):
-            warm_up(method, task, samples, Protocol())
-            return fit(method, task, samples, Protocol())
-
-    return as_record(isolated(work, limits))
-
-
-def as_record(outcome: Outcome) -> Record:
-    if outcome.status == "ok":
-        return outcome.value
-    return Record({"status": outcome.status, "reason": " ".join(outcome.reason.split())[:400]})
-
-
-def _build(method: Method, task: Task, protocol: Protocol) -> Any:
-    estimator = method.build(task)
-    if not method.keeps_settings:
-        _set_known(estimator, protocol.settings)
-    return estimator
-
-
-def _parameters(estimator: Any) -> dict[str, Any]:
-    return estimator.get_params(deep=False) if hasattr(estimator, "get_params") else {}
-
-
-def _set_known(estimator: Any, settings: Mapping[str, Any]) -> None:
-    if known := settings.keys() & _parameters(estimator).keys():
-        estimator.set_params(**{name: settings[name] for name in known})
+def _seed_global_generators(seed: int) -> None:
+    """A forked child would otherwise start from its parent's state, whatever the seed."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
 
 
 def _describe(setting: Any) -> Any:
@@ -144,3 +159,15 @@ def _checked_labels(found: Any, n_samples: int) -> np.ndarray:
     if labels.dtype.kind == "f" and not np.array_equal(labels, np.round(labels)):
         raise ValueError("the labels are not whole numbers")
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)
+
+
+def fit_isolated(method: Method, task: Task, X: Any, limits: Any) -> Any:
+    """Until `compare` calls `single.run_method`."""
+    from types import SimpleNamespace
+
+    from streambasis_bench.running.isolation import isolated
+
+    samples = Samples(X, np.zeros(X.shape[0], dtype=int), [])
+    outcome = isolated(lambda: fit(method, task, samples, Protocol()), limits)
+    result = outcome.value if outcome.status == "ok" else Result(Facts.of_failure(outcome))
+    return SimpleNamespace(facts=result.columns(), arrays=result.arrays)

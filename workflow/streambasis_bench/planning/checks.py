@@ -1,0 +1,84 @@
+"""What can be checked only once the methods are known, and what the user should be told."""
+
+from collections.abc import Iterator, Sequence
+
+from streambasis_baselines import Task
+from streambasis_bench.datasets.catalog import default_entries
+from streambasis_bench.planning.cells import Cells
+from streambasis_bench.running import estimators
+from streambasis_bench.running.discovery import Discovery, load
+from streambasis_bench.running.runs import Cell
+from streambasis_bench.settings.loading import SettingsError, check_names
+from streambasis_bench.settings.records import Settings
+
+
+def check_method_names(settings: Settings, scale: str, found: Discovery) -> None:
+    """Raise for a method that is not there, or a setting that its method, or every one, lacks."""
+    check_names(settings.filters.methods, found.methods, "method")
+    check_names(settings.method_settings, found.methods, "method in method_settings:")
+    for name, tuning in settings.method_settings.items():
+        parts = [tuning, *tuning.per_dataset.values()]
+        given = [key for part in parts for key in (*part.settings, *part.grid)]
+        if (known := _settings_of(name, found)) is None:
+            continue
+        if given and not known:
+            raise SettingsError(f"{name} has no settings: its estimator needs `get_params`.")
+        check_names(given, known, f"setting of {name}:")
+    every: set[str] = set()
+    unasked = list(found.methods)
+    for name, design in settings.scales[scale].items():
+        own = (key for each in design.per_dataset.values() for key in each.settings)
+        given = [*design.settings, *design.sweep, *own]
+        while unasked and not every.issuperset(given):
+            every |= _settings_of(unasked.pop(0), found) or set()
+        check_names(given, every, f"setting in {name}, which no method takes:")
+
+
+def _settings_of(name: str, found: Discovery) -> set[str] | None:
+    """None if the method cannot be built for a made-up task; its runs will tell why."""
+    try:
+        method = load(found.origins[name])[name]
+        tasks = [Task(experiment, "", 1000, 100, 4, 0) for experiment in method.experiments]
+        built = (estimators.build(method, task, {}) for task in tasks)
+        return {key for estimator in built for key in estimators.parameters(estimator, deep=True)}
+    except (Exception, SystemExit):
+        return None
+
+
+def unknown_experiments(cells: Cells) -> Iterator[str]:
+    for name, method in cells.found.methods.items():
+        if name in (cells.settings.filters.methods or [name]):
+            for experiment in sorted(set(method.experiments) - cells.experiments.keys()):
+                yield f"{name} joins {experiment!r}, which is no experiment."
+
+
+def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
+    """Of the data sets that the user named or added, those on which a named method does not run."""
+    settings, catalog = cells.settings, cells.settings.catalog
+    own = [name for name, origin in cells.found.origins.items() if origin.is_own]
+    for dataset in settings.filters.datasets or sorted(catalog.keys() - default_entries().keys()):
+        members = {name for name in catalog if catalog.is_chosen(name, [dataset])}
+        homes = [name for name, each in cells.experiments.items() if members & {*each.datasets}]
+        run = {cell.method for cell in planned if cell.dataset in members}
+        where = f"it is in {', '.join(homes)}" if homes else "it is in no experiment at this scale"
+        if not run and not settings.filters.methods:
+            yield f"{dataset} was skipped: {where}."
+            continue
+        for method in settings.filters.methods or own:
+            if method not in run:
+                joined = ", ".join(cells.found.methods[method].experiments)
+                yield f"{method} skipped {dataset}: {where}, and {method} joins {joined}."
+
+
+def protocol_notes(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
+    tables = {cell.experiment: cell.design for cell in planned if cell.design.is_table}
+    by_scaling: dict[str, list[str]] = {}
+    for name in (name for name in cells.experiments if name in tables):
+        length = tables[name].row_length
+        scaling = f"scaled to length {length:g}" if length else "left as they are"
+        by_scaling.setdefault(scaling, []).append(name)
+        if tables[name].sweep:
+            yield f"The cells of {name} average over its sweep; method_settings keeps points apart."
+    if by_scaling:
+        parts = (f"{scaling} in {', '.join(names)}" for scaling, names in by_scaling.items())
+        yield f"Rows are {'; '.join(parts)}."

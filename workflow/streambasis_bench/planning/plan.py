@@ -1,0 +1,180 @@
+"""The jobs of one scale, and which of their outputs are stale.
+
+Each job has a description, and its output is named by a hash of that. So a changed setting makes
+a new job. Changed code and data are found by the hashes that the outputs carry.
+"""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from streambasis.core.atomic import write_text
+from streambasis_bench.datasets.status import is_current
+from streambasis_bench.fingerprint import digest, file_digest
+from streambasis_bench.fingerprint.used import Present
+from streambasis_bench.planning import checks, other_runs
+from streambasis_bench.planning.cells import Cells
+from streambasis_bench.running import representations
+from streambasis_bench.running.discovery import discover
+from streambasis_bench.running.isolation import Limits
+from streambasis_bench.running.listing import Scoring, read_listing
+from streambasis_bench.running.own_claims import ClaimsJob
+from streambasis_bench.running.records import Record
+from streambasis_bench.running.runs import Job
+from streambasis_bench.settings.loading import SettingsError
+from streambasis_bench.settings.records import Settings
+
+OWN_JOB_SECONDS = 100  # Cheaper cells of a file share a job, since starting one takes seconds.
+
+
+@dataclass(frozen=True)
+class PlannedJob:
+    job: Job
+    seconds: float
+
+    @property
+    def statuses(self) -> list[str]:
+        return sorted({cell.status for cell in self.job.cells if cell.status})
+
+    @property
+    def minutes_allowed(self) -> int:
+        return math.ceil((self.job.limits.seconds + 10 * self.seconds) / 60)
+
+
+class Plan:
+    def __init__(self, settings: Settings, scale: str) -> None:
+        self.settings, self.scale, self.results = settings, scale, Path("results", scale)
+        self.limits = Limits(settings.time_limit, settings.memory_limit)
+        self.found = discover(settings.method_files, settings.clusterers)
+        self.problems = [
+            f"{name} was left out. {' '.join(reason.split())}"
+            for name, reason in self.found.broken.items()
+        ]
+        try:
+            checks.check_method_names(settings, scale, self.found)
+        except SettingsError as error:
+            raise SettingsError("\n".join([str(error), *self.problems])) from None
+        self._cells = Cells(settings, scale, self.found)
+        self.problems += checks.unknown_experiments(self._cells)
+        self.cells = [cell for each in self.found.methods.values() for cell in self._cells.of(each)]
+        self.jobs = dict(self._jobs())
+        self.listings = [f"{self.results}/jobs/{name}.json" for name in self.jobs]
+        self._sources = {c.status: settings.catalog.source_of(c.dataset) for c in self.cells}
+        self.statuses = list(filter(None, self._sources))
+        claiming = [name for name, method in self.found.methods.items() if method.claims]
+        self.claims = ClaimsJob({name: self.found.origins[name] for name in claiming}, self.limits)
+        self.claims_description = f"{self.results}/jobs/claims-{_digest(self.claims)}.todo.json"
+        self.description = f"{self.results}/jobs/scoring.todo.json"
+        self._present, self._data_stand = Present(), cache(self._check_data)
+
+    def write_descriptions(self) -> None:
+        """The only step that writes. The workflow takes it when it starts to run jobs."""
+        for status in self.statuses:
+            request = self.settings.catalog.request(self._sources[status])
+            _write(description_of(status), request.to_json())
+        for listing, planned in zip(self.listings, self.jobs.values(), strict=True):
+            _write(description_of(listing), _text(planned.job))
+        _write(self.claims_description, _text(self.claims))
+        _write(self.description, _text(self.scoring))
+
+    @cached_property
+    def stale(self) -> list[str]:
+        """The outputs that exist but must be made again."""
+        stale = [path for path in self.statuses if not self._data_stand(path)]
+        stale += [path for path in self.listings if not self._listing_stands(Path(path))]
+        steps = self.results.glob("used/*.json")
+        stale += [str(path) for path in steps if not self._present.agrees_with(path)]
+        scored = self.results / "plan.json"
+        if scored.exists() and scored.read_text(encoding="utf-8") != _text(self.scoring):
+            stale.append(str(scored))
+        if not other_runs.COMMITTED_RUNS.exists() and not self.settings.filters.given():
+            stale.append(str(self.results / "published.txt"))
+        return [path for path in stale if Path(path).exists()]
+
+    def seconds_left(self) -> list[float]:
+        pairs = zip(self.jobs.values(), self.listings, strict=True)
+        return [job.seconds for job, out in pairs if out in self.stale or not Path(out).exists()]
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        settings, cells = self.settings, self._cells
+        kept, aside = other_runs.earlier_rows(cells, self.results, self._present, self._data_stand)
+        committed = other_runs.committed_runs(cells, self.scale)
+        designs = cells.experiments
+        return Scoring(
+            listings=self.listings,
+            statuses=self.statuses,
+            problems=self.problems,
+            notes=[
+                *checks.protocol_notes(cells, self.cells),
+                *checks.skipped_datasets(cells, self.cells),
+            ],
+            filters=settings.filters.given(),
+            update=settings.update,
+            own_methods=[name for name, origin in self.found.origins.items() if origin.is_own],
+            column_order=settings.column_order,
+            row_order={name: design.datasets for name, design in designs.items()},
+            need_records=[name for name, design in designs.items() if design.trace or design.atoms],
+            kept=kept,
+            set_aside=aside,
+            committed=committed and str(committed),
+            committed_digest=committed and file_digest(committed),
+            borrowable=other_runs.borrowable(cells, self.cells) if committed else [],
+        )
+
+    def _jobs(self) -> Iterator[tuple[str, PlannedJob]]:
+        groups = defaultdict(list)
+        for cell in self.cells:
+            seconds, origin = self._cells.seconds(cell), self.found.origins[cell.method]
+            own_title = f"{cell.method}.{cell.experiment}.{cell.dataset}"
+            title = own_title if seconds > OWN_JOB_SECONDS else origin.title
+            groups[title, cell.code].append((cell, seconds))
+        for (title, _), members in groups.items():
+            cells = [cell for cell, _ in members]
+            job = Job(str(self.results), self.found.origins[cells[0].method], self.limits, cells)
+            start = max(sum(self.settings.cost.get(cell.method, ())[4:]) for cell in cells)
+            safe = "".join(each if each.isalnum() or each in "_.-" else "_" for each in title)
+            yield f"{safe}-{_digest(job)}", PlannedJob(job, start + sum(s for _, s in members))
+
+    def _check_data(self, status: str) -> bool:
+        try:
+            is_same = is_current(Path(status), self.settings.catalog, self.settings.mirror)
+        except KeyError:  # An earlier run's own data set, which could not be had.
+            return False
+        return is_same and self._present.agrees_with(Path(status).with_suffix(".used.json"))
+
+    def _listing_stands(self, listing: Path) -> bool:
+        try:
+            paths = [self.results / row.record for row in read_listing(listing) if row.record]
+        except (OSError, ValueError, TypeError):
+            return False
+        for path in paths:
+            record = Record.read(path)
+            if not (record and record.stands(self.limits, self.settings.retry, self._present)):
+                return False
+            if record.has_representation and not representations.are_scored(path, self._present):
+                return False
+        return True
+
+
+def description_of(output: str) -> str:
+    return output.removesuffix(".json") + ".todo.json"
+
+
+def _text(description: Any) -> str:
+    return json.dumps(asdict(description))  # Unsorted: the order of axes matters.
+
+
+def _digest(description: Any) -> str:
+    return digest(_text(description))
+
+
+def _write(name: str, text: str) -> None:
+    path = Path(name)
+    if not (path.exists() and path.read_text(encoding="utf-8") == text):
+        write_text(path, text)

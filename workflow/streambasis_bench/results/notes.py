@@ -1,0 +1,31 @@
+"""Sentences on what is missing from a run, and on what its methods warned of."""
+
+import pandas as pd
+
+from streambasis_bench.running.records import FAILURES
+
+
+def gaps(runs: pd.DataFrame) -> list[str]:
+    """A sentence for each cell that lacks runs. Sizes past `max_samples` are not expected."""
+    lacking = runs[runs["status"].isin([*FAILURES, "skipped"]) & runs["record"].astype(bool)]
+    lacking = lacking.dropna(subset="record")
+    keys = ["experiment", "dataset", "method", "status"]
+    sentences = [
+        f"{method} on {dataset} in {experiment}: {len(rows)} × {status} ({rows['reason'].iloc[0]})."
+        for (experiment, dataset, method, status), rows in lacking.groupby(keys, sort=False)
+    ]
+    if lacking["status"].isin(FAILURES).any():
+        sentences.append("Add retry=true to --config to try the failed runs again.")
+    absent = runs["dataset"][runs["status"] == "no_data"].unique()
+    return [*(f"The cells of {dataset} read no_data." for dataset in absent), *sentences]
+
+
+def warned(runs: pd.DataFrame) -> list[str]:
+    """A sentence for each cell in which a method warned, as it does when it has not converged."""
+    noisy = runs[runs["warnings"].fillna("").astype(bool)]
+    return [
+        f"{method} on {dataset} in {experiment} warned in {len(rows)} run(s): {rows.iloc[0]}"
+        for (experiment, dataset, method), rows in noisy.groupby(
+            ["experiment", "dataset", "method"], sort=False
+        )["warnings"]
+    ]

@@ -1,0 +1,143 @@
+"""The defaults, with the user's changes laid over them, checked, and parsed into records."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from streambasis_bench.datasets.catalog import Catalog, CatalogError, default_entries
+from streambasis_bench.datasets.samples import GENERATORS, generator_parameters
+from streambasis_bench.settings.records import Clusterer, Experiment, Filters, Settings, Tuning
+
+PACKAGE = Path(__file__).parents[1]
+FILTERS = ("datasets", "methods", "experiments")
+JOINED_BY_NEW_DATA = ("subspace_clustering", "matrix_factorization", "controls")
+SEED_COUNTS = ("seeds", "batch_seeds", "large_seeds", "large_batch_seeds")
+
+
+class SettingsError(ValueError):
+    pass
+
+
+def load_settings(changes: Mapping[str, Any]) -> Settings:
+    defaults = {**_read("settings.yaml"), "data": default_entries()}
+    given = _merge(defaults, {key: _as_meant(key, value) for key, value in changes.items()})
+    _check_schema(given)
+    try:
+        catalog = Catalog.parse(given["data"])
+    except CatalogError as error:
+        raise SettingsError(str(error)) from None
+    joins = {name: entry.experiments for name, entry in catalog.items() if entry.experiments}
+    new = [name for name in catalog if name not in defaults["data"]]
+    joins |= {name: JOINED_BY_NEW_DATA for name in new if catalog[name].experiments is None}
+    for experiments in joins.values():
+        check_names(experiments, given["paper"], "experiment")
+    designs = {"paper": given["paper"], "quick": _merge(given["paper"], given["quick"])}
+    settings = Settings(
+        mirror=_mirror(given["mirror"]),
+        filters=Filters(**{key: given[key] for key in FILTERS}),
+        clusterers=[Clusterer(name, **entry) for name, entry in given["clusterers"].items()],
+        method_settings={name: Tuning.parse(own) for name, own in given["method_settings"].items()},
+        catalog=catalog,
+        scales={
+            scale: {name: _experiment(name, design[name], given, joins) for name in design}
+            for scale, design in designs.items()
+        },
+        **{key: given[key] for key in ("strict", "retry", "update", "time_limit", "memory_limit")},
+        **{key: given[key] for key in ("method_files", "column_order", "cost")},
+    )
+    for experiments in settings.scales.values():
+        for name, experiment in experiments.items():
+            _check_experiment(name, experiment, catalog)
+    for tuning in settings.method_settings.values():
+        check_names(tuning.per_dataset, catalog, "data set")
+    check_names(settings.filters.datasets, catalog, "data set")
+    check_names(settings.filters.experiments, designs["quick"], "experiment")
+    return settings
+
+
+def check_names(names: Iterable[str], known: Iterable[str], kind: str) -> None:
+    choices = sorted(known)
+    for name in names:
+        if name not in choices:
+            close = difflib.get_close_matches(str(name).lower(), choices, n=1)
+            hint = f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(choices)}."
+            raise SettingsError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def _read(name: str) -> dict[str, Any]:
+    return yaml.safe_load((PACKAGE / name).read_text(encoding="utf-8"))
+
+
+def _as_meant(key: str, value: Any) -> Any:
+    """--config hands over `true` and `a,b` as text."""
+    if key in (*FILTERS, "method_files") and isinstance(value, str | None):
+        parts = (part.strip() for part in (value or "").split(","))
+        return list(dict.fromkeys(filter(None, parts)))
+    if key in ("strict", "retry", "update"):
+        words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        return words.get(str(value).lower(), value)
+    if key == "row_length" and isinstance(value, str):
+        return value.lower()
+    return value
+
+
+def _merge(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**base, **{key: _merge(base.get(key), value) for key, value in changes.items()}}
+
+
+def _check_schema(settings: dict[str, Any]) -> None:
+    validator = jsonschema.Draft202012Validator(_read("settings.schema.yaml"))
+    for error in validator.iter_errors(settings):
+        place = ".".join(map(str, error.absolute_path))
+        if error.validator == "additionalProperties":
+            schema: Any = error.schema
+            given: Any = error.instance
+            check_names(given, schema["properties"], f"setting in {place}:" if place else "setting")
+        raise SettingsError(f"The setting {place} is wrong: {error.message}.")
+
+
+def _mirror(given: str | None) -> str | None:
+    if not given or "://" in given:
+        return given
+    if not Path(given).expanduser().is_dir():
+        raise SettingsError(f"The mirror {given} is neither a folder nor an address.")
+    return str(Path(given).expanduser())
+
+
+def _experiment(
+    name: str, fields: Mapping[str, Any], given: Mapping[str, Any], joins: Mapping[str, Any]
+) -> Experiment:
+    """With the data sets that join it, and the settings that reach into every experiment."""
+    datasets = [*fields.get("datasets", ()), *(each for each in joins if name in joins[each])]
+    if "seeds" not in fields or not (datasets or "datasets" in fields):
+        raise SettingsError(f"The experiment {name!r} needs `datasets` and `seeds`.")
+    counts = dict.fromkeys(SEED_COUNTS, given["seeds"]) if given["seeds"] else {}
+    experiment = Experiment.parse({**fields, **counts, "datasets": list(dict.fromkeys(datasets))})
+    if experiment.is_table and (length := given["row_length"]):
+        return replace(experiment, row_length=None if length == "none" else length)
+    return experiment
+
+
+def _check_experiment(name: str, experiment: Experiment, catalog: Catalog) -> None:
+    check_names([*experiment.datasets, *experiment.per_dataset], catalog, "data set")
+    for dataset in experiment.datasets:
+        entry = catalog[dataset]
+        if experiment.measure == "ev" and entry.generator != "subspaces":
+            raise SettingsError(f"{name} needs true bases, which {dataset} does not have.")
+        if experiment.grid and not entry.generator:
+            raise SettingsError(f"{name} has a grid, which needs generated data, not {dataset}.")
+        if entry.generator:
+            given, known = (
+                [*entry.parameters, *experiment.grid],
+                generator_parameters(entry.generator),
+            )
+            check_names(given, known, f"parameter of {dataset}:")
+    every = {parameter for each in GENERATORS for parameter in generator_parameters(each)}
+    check_names(experiment.parameters, every, f"parameter in {name}:")
