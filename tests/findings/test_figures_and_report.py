@@ -3,13 +3,15 @@
 import re
 import shutil
 import subprocess
+from html import unescape
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from streambasis_bench.claims import table
+from streambasis_bench.claims import small_checks, table
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture
 from streambasis_bench.figures import draw, embedding, style
@@ -119,6 +121,75 @@ def test_without_finished_runs_everything_is_still_written(tmp_path, kept):
     assert list(claims["id"]) == list(CLAIMS)
     assert set(claims["verdict"]) == {"inconclusive"}
     assert "No score of this run" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_the_level_of_chance_is_the_share_of_the_dimensions(results):
+    assert set(pd.read_csv(results / "figures/recovery_map.csv")["chance"]) == {4 / 20, 8 / 20}
+    assert set(pd.read_csv(results / "figures/rank_influence.csv")["chance"]) == {2 / 20}
+
+
+def test_every_point_has_a_label_that_covers_no_other(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "paper_tables/runs.csv", tmp_path)
+    evidence = Evidence(tmp_path)
+    evidence.runs = evidence.runs.query("dataset in ['mnist-10k', 'iris']")
+    with style.paper_style():
+        figure, cells = draw.accuracy_time(evidence)
+        figure.draw_without_rendering()
+    boxes = [[text.get_bbox_patch().get_extents() for text in panel.texts] for panel in figure.axes]
+    assert sum(map(len, boxes)) == len(cells)
+    assert all(box.padded(-1).count_overlaps(panel) == 1 for panel in boxes for box in panel)
+
+
+def test_our_solvers_are_counted_apart_from_the_papers_claims(results):
+    claims = pd.read_csv(results / "paper_tables/claims.csv")
+    assert set(claims["id"][claims["kind"] == "solver"]) == set(small_checks.OF_OUR_SOLVERS)
+    claims["verdict"] = np.where(claims["kind"] == "solver", "holds", "fails")
+    papers, ours = table.by_kind(claims)
+    assert papers == "The papers' claims: 0 of 14 hold"
+    assert ours.endswith("{0} of {0} hold".format(len(small_checks.OF_OUR_SOLVERS)))
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """A run with a user's method, which has a grid and a claim."""
+    folder = tmp_path_factory.mktemp("own")
+    scores = {
+        ("neighbor-cut", "NeighborCut", ""): (0.9, 0.6),
+        ("leiden", "Leiden", ""): (0.5, 0.65),
+        ("mine", "Mine", ""): (0.4, 0.7),
+        ("mine", "Mine", '{"lam": 1, "norm": "l1"}'): (0.3, 0.8),
+        ("mine", "Mine", '{"lam": 100, "norm": null}'): (0.99, 0.1),
+    }
+    usual = made_up_runs(folder).iloc[0].to_dict() | {"experiment": "benchmarks"}
+    runs = pd.DataFrame(
+        usual
+        | {"method": method, "label": label, "point": point, "dataset": data, "accuracy": score}
+        for (method, label, point), both in scores.items()
+        for data, score in zip(("usps", "orl"), both, strict=True)
+    )
+    (folder / "plan.json").write_text('{"own_methods": ["mine"]}')
+    claim = {"id": "mine-optimum", "claim": "Mine is optimal", "verdict": "fails"}
+    claim |= {"measured": "gap 0.1", "threshold": "1e-6", "method": "mine"}
+    write_csv(pd.DataFrame([claim]), folder / "claims/method_checks.csv")
+    return finish(folder, runs)
+
+
+def test_a_report_opens_with_the_users_method_and_names_the_losses(own):
+    page = unescape((own / "report.html").read_text(encoding="utf-8"))
+    mine, claim, ours, *_ = re.findall("<li>(.*)</li>", page)
+    assert "<h1>Mine against the baselines" in page
+    assert "Mine's accuracy averages 55.0%" in mine
+    assert mine.endswith("loses on USPS (by 50.0 to NeighborCut).")
+    assert claim == "Claims of added methods: 0 of 1 hold. Failing: “Mine is optimal”."
+    assert ours.endswith("loses on ORL (by 10.0 to Mine).")
+    assert page.count("<img") == len(CAPTIONS)
+
+
+def test_the_figures_of_the_benchmarks_and_of_a_grid(own):
+    leads = pd.read_csv(own / "figures/benchmarks.csv").groupby("dataset")["lead"].first()
+    assert leads.to_dict() == {"usps": 40, "orl": -5, "(mean)": 17.5}
+    points = pd.read_csv(own / "figures/sensitivity.csv").query("dataset == 'orl'")
+    assert list(points["accuracy"]) == pytest.approx([70, 80, 10])
 
 
 def test_the_report_starts_with_the_answer_and_needs_nothing_else(results):

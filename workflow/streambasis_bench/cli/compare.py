@@ -18,7 +18,7 @@ from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.running.discovery import Discovery, discover
 from streambasis_bench.running.isolation import Limits
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.running.trial import fit_isolated
+from streambasis_bench.running.single import run_method
 from streambasis_bench.tables.choosing import resolve
 
 EXPERIMENTS = ("subspace_clustering", "matrix_factorization", "controls", "benchmarks")
@@ -53,7 +53,7 @@ def run(settings: Namespace) -> int:
             bar.update(settings.seeds)
     runs = pd.DataFrame(rows)
     write_csv(runs, settings.out / "runs.csv")
-    own = [method.name for method in methods if _is_own(found, method)]
+    own = [method.name for method in methods if found.origins[method.name].is_own]
     print(
         write_comparison(
             runs, settings.out, own=own, protocol=protocol, notes=data.notes, machine=machine
@@ -65,26 +65,19 @@ def run(settings: Namespace) -> int:
     return 0 if (runs["status"] == "ok").any() else 1
 
 
-def _is_own(found: Discovery, method: Method) -> bool:
-    return getattr(found.origins[method.name], "is_own", False)
-
-
 def _methods(found: Discovery, settings: Namespace) -> list[Method]:
     for file, reason in found.broken.items():
         say(f"Not loaded: {file}: {reason}")
-    suitable = {
+    usual = {
         name: method
         for name, method in found.methods.items()
-        if set(method.experiments) & {*EXPERIMENTS, "motion"} or _is_own(found, method)
+        if set(method.experiments) & set(EXPERIMENTS) or found.origins[name].is_own
     }
-    if settings.methods is not None:
-        labels = {name: method.label or name for name, method in suitable.items()}
-        return [suitable[name] for name in resolve("--methods", [settings.methods], labels)]
-    return [
-        method
-        for method in suitable.values()
-        if set(method.experiments) & set(EXPERIMENTS) or _is_own(found, method)
-    ]
+    if settings.methods is None:
+        return list(usual.values())
+    known = usual | {name: m for name, m in found.methods.items() if "motion" in m.experiments}
+    labels = {name: method.label or name for name, method in known.items()}
+    return [known[name] for name in resolve("--methods", [settings.methods], labels)]
 
 
 def _experiment(method: Method) -> str:
@@ -149,9 +142,12 @@ def _runs(
             if settings.row_length is not None:
                 order = data_random(seed).permutation(n_samples)
                 seen, classes = X[order], truth[order]
-            record = fit_isolated(method, task, seen, Limits(seconds=settings.time_limit))
-            row |= record.facts
-            if row["status"] == "ok":
-                row |= score_labels(classes, record.arrays["labels"])
+            limits = Limits(seconds=settings.time_limit)
+            result = run_method(
+                found.origins[method.name], method.name, task, seen, limits, classes
+            )
+            row |= result.columns()
+            if result.labels is not None:
+                row |= score_labels(classes, result.labels)
         rows.append(row | {"row_length": length})
     return rows

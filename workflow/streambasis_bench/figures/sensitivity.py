@@ -2,11 +2,13 @@
 
 import json
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
@@ -15,6 +17,7 @@ from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.repeats import spell, with_parts
 
 KEYS = ["experiment", "dataset", "part", "method", "label"]
+FIXED: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1}
 MOST_CURVES = 6  # Beyond this, a panel shows only the slice through the best point.
 
 
@@ -54,26 +57,31 @@ def _draw(panel: Axes, cells: pd.DataFrame, setting: str) -> None:
         style = {"color": shade, "marker": marker} if others else look(cells["method"].iloc[0])
         band(panel, curve, "x", "accuracy", label=plain(others) or None, **style)
     for fixed in cells["accuracy"][cells["point"] == ""]:
-        panel.axhline(fixed, color=GREY, linestyle="--", linewidth=1, label="fixed setting")
-    panel.set(xlabel=plain(setting), ylabel="Accuracy (%)")
-    if handles := panel.get_legend_handles_labels()[0]:
+        panel.axhline(fixed, **FIXED)
+    panel.set_xlabel(plain(setting))
+    if len(varied) > 1:
         below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.4}
-        panel.legend(handles=handles, ncols=1 if len(varied) > 2 else 2, fontsize=7, **below)
+        named = [line for line in panel.lines if line.get_label() in map(plain, rest)]
+        panel.legend(handles=named, ncols=1 if len(varied) > 2 else 2, fontsize=7, **below)
 
 
 def sensitivity(evidence: Evidence) -> Drawn:
-    points = getattr(evidence, "points", evidence.runs[:0]).dropna(subset="accuracy")
+    points = evidence.points.dropna(subset="accuracy")
     if points.empty:
         return no_runs("No method of this run was given a grid of settings")
     tuned = points[["experiment", "dataset", "method"]].drop_duplicates()
     cells = _cells(with_parts(pd.concat([evidence.runs.merge(tuned), points])))
     shown = [(rows, name) for _, rows in cells.groupby(KEYS, sort=False) for name in _varied(rows)]
-    figure, axes = panels(len(shown), 2, 2.4, 0)
+    # Without a legend under each, the panels can be small.
+    small = len(shown) == cells.groupby(KEYS).ngroups > 4
+    figure, axes = panels(len(shown), *((3, 1.5) if small else (2, 2.3)), 0.3)
     for panel, (rows, setting) in zip(axes, shown, strict=True):
         first = rows.iloc[0]
-        title = f"{first['label']} on {row_name(first['dataset'], first['part'])}"
+        title = f"{first['label']}\n{row_name(first['dataset'], first['part'])}"
         if cells["experiment"].nunique() > 1:
             title += f"\n({TABLES.get(first['experiment'], first['experiment'])})"
-        panel.set_title(plain(title))
+        panel.set_title(plain(title), size=8)
         _draw(panel, rows, setting)
+    figure.supylabel("Accuracy (%)")
+    figure.legend([Line2D([], [], **FIXED)], ["Fixed setting"], loc="outside upper center")
     return figure, cells

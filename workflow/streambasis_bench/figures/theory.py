@@ -11,6 +11,7 @@ from streambasis_bench.results.evidence import Evidence
 
 # The curves are quantities, not methods, so they take no method's colour.
 STROKES = (("0", "-"), ("0.25", "--"), ("0", ":"), ("0.45", "-."))
+RATE = "#F0E442"
 
 
 def _curves(trace: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +37,7 @@ def _legend(panel: Axes) -> None:
         borderaxespad=0,
         columnspacing=0.7,
         handlelength=1.8,
-        handletextpad=0.3,
+        handletextpad=0.5,
     )
 
 
@@ -45,7 +46,7 @@ def _rate(panel: Axes, curves: pd.DataFrame, column: str, exponent: float, label
     late = curves[curves["t"] >= curves["t"].max() / 100]
     rate = late[column].iloc[0] * (late["t"] / late["t"].iloc[0]) ** exponent
     # Wide and pale, so that it shows beneath a curve that follows it.
-    panel.plot(late["t"], rate, color="0.65", lw=3.5, zorder=1.5, label=f"claimed: {label}")
+    panel.plot(late["t"], rate, color=RATE, lw=3, zorder=1.5, label=f"claimed: {label}")
     _legend(panel)
 
 

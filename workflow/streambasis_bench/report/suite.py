@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from streambasis_bench.claims.statements import KINDS, NOTE
@@ -18,6 +19,7 @@ from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.standing import standing
 
 TITLE = "NeighborCut, and what holds in the papers on OLRSC and online convex matrix factorization"
+PAPERS = {"olrsc": "OLRSC", "cvxmf": "online cvxMF"}
 FACTS = {"cpu": "CPU", "blas": "BLAS", "versions": "Versions", "commit": "Commit"}
 
 
@@ -58,11 +60,16 @@ def _verdicts(claims: pd.DataFrame, kind: str) -> list[str]:
         return []
     sentences = [f"{KINDS[kind]}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold."]
     for verdict, words in (("fails", "Failing"), ("inconclusive", "Inconclusive")):
-        cases = rows["claim"][rows["verdict"] == verdict]
+        cases = rows[rows["verdict"] == verdict]
         if len(cases) == len(rows) > 1:
             sentences.append(f"{words}: all.")
-        elif len(cases):
-            sentences.append(f"{words}: {'; '.join(f'“{claim}”' for claim in cases)}.")
+            continue
+        whose = [PAPERS[name.partition("-")[0]] if kind == "paper" else "" for name in cases["id"]]
+        for paper, own in cases["claim"].groupby(np.array(whose), sort=False):
+            subject = f"{words}, of {paper}" if paper else words
+            sentences.append(f"{subject}: {'; '.join(f'“{claim}”' for claim in own)}.")
+    if kind == "paper":
+        sentences.append("A limit theorem that fails is not shown by the runs, nor disproved.")
     return [" ".join(sentences)]
 
 
@@ -99,19 +106,14 @@ def main(results: Path) -> None:
     tables = {name: read_cells(folder / f"{name}.csv") for name in TABLES}
     claims = read_csv(folder / "claims.csv", COLUMNS)
     labels = dict(zip(runs["method"], runs["label"], strict=True))
-    own = {
-        method: labels[method]
-        for method in getattr(evidence, "own_methods", ())
-        if method in labels
-    }
+    own = {method: labels[method] for method in evidence.own_methods if method in labels}
 
     summary = []
     for method, label in own.items():
         summary += _standings(tables, method) or [f"{label} is in no table: see the figures."]
     summary += _verdicts(claims, "method")
     if results.name == "quick":
-        caveat = "This is the quick run, on small data: it checks the suite only."
-        summary.append(caveat)
+        summary.append("This is the quick run, on small data: it checks the suite only.")
     summary += answer(tables, claims)
 
     theirs = {name: cells for name, cells in tables.items() if cells["method"].isin(own).any()}
@@ -130,7 +132,7 @@ def main(results: Path) -> None:
         pictures=[
             Picture(TITLES[name], results / "figures" / f"{name}.png", caption)
             for name, caption in CAPTIONS.items()
-            if name != "sensitivity" or len(getattr(evidence, "points", ()))
+            if name != "sensitivity" or len(evidence.points)
         ],
         facts={name: " | ".join(filter(None, runs[key].unique())) for key, name in FACTS.items()},
     )
