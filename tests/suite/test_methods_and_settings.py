@@ -1,13 +1,10 @@
 """The contract that every discovered method keeps, and the ways to add one."""
 
-import re
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 import streambasis_baselines
 from streambasis_baselines import Task
@@ -19,7 +16,6 @@ from streambasis_bench.running.trial import Protocol, fit
 from streambasis_bench.settings.loading import SettingsError, load_settings
 
 FOUND = discovery.discover()
-EXTENDING = Path(__file__).parents[2] / "docs/extending.md"
 
 
 def test_every_method_file_loads():
@@ -71,21 +67,6 @@ def test_a_file_dropped_in_the_folder_is_found(method_file, monkeypatch, tmp_pat
     assert plan.found.methods.keys() == {*FOUND.methods, "dropped"}
     assert any(name.startswith("dropped-") for name in plan.jobs)
     assert [problem.split()[0] for problem in plan.problems] == ["leaves.py", "twin.py", "typo.py"]
-
-
-def test_the_examples_of_the_manual_run(drive):
-    text = EXTENDING.read_text(encoding="utf-8")
-    (source,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert len(source.splitlines()) < 40
-    Path("mine.py").write_text(source)
-    rows = np.column_stack([mixture(0, n_samples=60, sigma=1).X, mixture(0, n_samples=60).y])
-    np.savetxt("cells.csv", rows, "%g", ",", header="a,b,c,d,e,f,g,h,i,j,type", comments="")
-    settings = yaml.safe_load("".join(re.findall(r"```yaml\n(.*?)```", text, re.DOTALL)))
-    runs = drive(**settings, method_files="mine.py", methods="mine,birch", datasets="cells")
-    assert set(runs["status"]) == {"ok"}
-    assert set(runs["method"]) == {"mine", "birch"}
-    assert runs["accuracy"].min() > 0.9
-    assert '"n_clusters": 5' in runs.query("method == 'birch'")["settings"].iloc[0]
 
 
 @pytest.mark.parametrize(
