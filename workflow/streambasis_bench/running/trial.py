@@ -159,15 +159,3 @@ def _checked_labels(found: Any, n_samples: int) -> np.ndarray:
     if labels.dtype.kind == "f" and not np.array_equal(labels, np.round(labels)):
         raise ValueError("the labels are not whole numbers")
     return np.unique(labels, return_inverse=True)[1].astype(np.int32)
-
-
-def fit_isolated(method: Method, task: Task, X: Any, limits: Any) -> Any:
-    """Until `compare` calls `single.run_method`."""
-    from types import SimpleNamespace
-
-    from streambasis_bench.running.isolation import isolated
-
-    samples = Samples(X, np.zeros(X.shape[0], dtype=int), [])
-    outcome = isolated(lambda: fit(method, task, samples, Protocol()), limits)
-    result = outcome.value if outcome.status == "ok" else Result(Facts.of_failure(outcome))
-    return SimpleNamespace(facts=result.columns(), arrays=result.arrays)
