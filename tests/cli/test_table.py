@@ -140,6 +140,14 @@ def test_a_file_from_a_spreadsheet_gives_the_same_table(table):
     assert table().out == clean
 
 
+def test_runs_of_version_0_1_get_their_precision_and_protocol(table):
+    old = made(experiment="controls", commit="abc", record="").drop(columns="point")
+    printed = table("--metric fit_seconds", runs=[old.replace({"weak": "kmeans"})])
+    assert rows(printed)[1][1:3] == ["**0.500 ± 0.000\\***", "0.600 ± 0.000"]
+    assert "scaled to length 1." in printed.out
+    assert "The samples were" not in table(runs=[made()]).out
+
+
 def test_the_committed_runs_give_the_committed_cells(table):
     committed = Path(__file__).parents[2] / "paper_tables"
     shutil.copy(committed / "runs.csv", "runs.csv")

@@ -96,9 +96,10 @@ def test_a_change_within_two_standard_errors_counts_as_none(rule, drift, verdict
     assert rule("x", curves).verdict == verdict
 
 
-def test_the_gap_is_not_set_against_its_start_up():
-    flat = ideal(10_000).assign(gap=lambda d: start_up(d) + 0.5)
-    assert LIMITS["cvxmf-gap-rate"](flat).verdict == "inconclusive"
+@pytest.mark.parametrize("name", ["cvxmf-gap-rate", "cvxmf-drift"])
+def test_a_decade_of_start_up_is_no_evidence(name):
+    flat = ideal(10_000).assign(**dict.fromkeys(["gap", "distance"], lambda d: start_up(d) + 0.5))
+    assert LIMITS[name](flat).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize("name", LIMITS)

@@ -20,7 +20,7 @@ from streambasis_bench.claims.verdicts import (
 )
 
 BOUNDED = ("v", "e", "u", "A/t", "B/t", "M", "D")
-LATE = 1000  # steps; until then Δ_t is still falling from its start, at any later rate
+LATE = 1000  # steps; until then online cvxMF is still nearing D*, whatever its later rate
 
 
 def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
@@ -72,11 +72,17 @@ def cvxmf_gap_rate(trace: pd.DataFrame) -> Finding:
         f"Δ_t·t^(2/(m+2)) averages {earlier.mean(skipna=False):.3g} in the last decade but one, "
         f"and {later.mean(skipna=False):.3g} in the last ({growth:+.3g} ± {noise:.3g})"
     )
-    threshold = f"no growth from one decade to the next, both past t = {LATE:,}"
+    finding = judged(measured, "no growth from one late decade to the next", growth <= 0)
     note = vanishes("over the last Δ_t", mean_over_seeds(trace, "gap")).measured
-    if growth <= 0 and gaps.index[-1] < 100 * LATE:
-        return Finding(f"{measured}; the earlier one holds the start-up", threshold, "inconclusive")
-    return in_the_limit(trace, judged(measured, threshold, growth <= 0), note=note)
+    return in_the_limit(trace, _past_start_up(trace, finding), note=note)
+
+
+def _past_start_up(trace: pd.DataFrame, finding: Finding) -> Finding:
+    """Anything passes against a decade that holds the start-up, so such a pass shows nothing."""
+    if finding.verdict != "holds" or trace["t"].max() >= 100 * LATE:
+        return finding
+    measured = f"{finding.measured}, but the earlier decade begins before t = {LATE:,}"
+    return Finding(measured, finding.threshold, "inconclusive")
 
 
 def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
@@ -91,10 +97,11 @@ def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
 
 
 def cvxmf_drift(trace: pd.DataFrame) -> Finding:
+    total = levels_off("the sum", by_seed(distance_sums(trace), "distance_sum"))
     return in_the_limit(
         trace,
         falls_at_rate("D*'s step", mean_over_seeds(trace, "drift"), -1),
-        levels_off("the sum", by_seed(distance_sums(trace), "distance_sum")),
+        _past_start_up(trace, total),
     )
 
 

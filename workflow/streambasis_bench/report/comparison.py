@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.report.page import Table, write_report
+from streambasis_bench.results.runs_file import OF_REPRESENTATIONS
 from streambasis_bench.tables.cells import full_text, legend, write_table
-from streambasis_bench.tables.metrics import METRICS, OF_REPRESENTATIONS, SCORES
+from streambasis_bench.tables.metrics import METRICS, SCORES
 from streambasis_bench.tables.standing import standing
 from streambasis_bench.tables.summary import summarise
 
@@ -58,4 +59,5 @@ def write_comparison(
         tables=[Table("Scores and times", table, legend(cells))],
         facts=machine,
     )
-    return table[PRINTED].replace("\n", "; ", regex=True).to_string(index=False)
+    brief = table[PRINTED].replace("\n", "; ", regex=True).to_string(index=False)
+    return f"{brief}\n{legend(cells)}"

@@ -31,6 +31,8 @@ def legend(cells: pd.DataFrame, opening: str = SEEDS_LEGEND) -> str:
     """What a reader needs for these cells, and no more."""
     sentences = [opening, _protocol(cells)]
     sentences += [" ".join(MARKS[key]) for key in MARKS if cells[key].astype(bool).any()]
+    if (cells["part"].str.endswith(" motions") & (cells["metric"] == "fit_seconds")).any():
+        sentences.append("Times are sums over the sequences.")
     quoted = cells.dropna(subset="published")
     if quoted["verdict"].astype(bool).any():
         sentences.append(VERDICT_LEGEND)

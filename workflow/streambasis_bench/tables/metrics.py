@@ -35,4 +35,3 @@ METRICS = {
 }
 SCORES = ("accuracy", "purity", "nmi", "ari")
 ERRORS = ("mean_error", "median_error")  # 1 − accuracy, over the problems of a collection
-OF_REPRESENTATIONS = ("subspace_error", "connectivity")

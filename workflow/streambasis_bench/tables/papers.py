@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.results.runs_file import OF_REPRESENTATIONS, read_runs
 from streambasis_bench.tables.cells import write_table
-from streambasis_bench.tables.metrics import ERRORS, OF_REPRESENTATIONS
+from streambasis_bench.tables.metrics import ERRORS
 from streambasis_bench.tables.summary import mean_rows, summarise
 
 PUBLISHED = Path(__file__).parents[1] / "published"

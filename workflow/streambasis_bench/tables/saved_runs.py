@@ -11,6 +11,7 @@ import pandas as pd
 
 from streambasis.io import InputError
 from streambasis_bench.results.csv_files import FORMULA
+from streambasis_bench.results.runs_file import with_later_columns
 from streambasis_bench.tables.metrics import METRICS, SCORES
 
 MOST_BYTES = 200_000_000  # The full suite writes about 2 MB.
@@ -30,6 +31,8 @@ def read_saved_runs(path: Path) -> pd.DataFrame:
         _refuse(runs[name], runs[name].abs() > 1, path, "is no fraction; 85% is written 0.85")
     if "other_machine" in runs:
         runs["other_machine"] = runs["other_machine"].str.lower().isin(["true", "1"])
+    if "commit" in runs:  # Ours, perhaps of an earlier version. Of others' nothing is assumed.
+        runs = with_later_columns(runs)
     runs = runs.assign(**{name: "" for name in TEXTS if name not in runs})
     for name in ("dataset", "method"):
         _refuse(runs[name], runs[name] == "", path, "is empty")

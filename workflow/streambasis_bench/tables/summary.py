@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis_bench.tables.metrics import METRICS, OF_REPRESENTATIONS, SCORES
+from streambasis_bench.results.runs_file import OF_REPRESENTATIONS
+from streambasis_bench.tables.metrics import METRICS, SCORES
 from streambasis_bench.tables.repeats import (
     CELL,
     TUNED,
