@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,7 +15,6 @@ from sklearn.datasets import dump_svmlight_file
 
 from streambasis import OLRSC, save_model
 from streambasis.io import blocks
-from streambasis_bench.cli import main
 from streambasis_bench.cli.arguments.clustering import ESTIMATORS
 
 FEATURES = ["=SUM(A1)", r"$\bad$", "atom", "d", "e", "f"]
@@ -30,15 +30,6 @@ def table(tmp_path, monkeypatch):
     table["kind"] = np.array(["x", "y", "z"])[classes]
     table.to_csv("cells.csv")
     return table
-
-
-@pytest.fixture
-def run(capsys):
-    def run(line, status=0):
-        assert main(line.split()) == status
-        return capsys.readouterr()
-
-    return run
 
 
 def clusters(path):
@@ -75,9 +66,9 @@ def test_atoms_are_the_weighted_real_rows(run, table):
         assert own["weight"].sum() == pytest.approx(1)
         np.testing.assert_allclose(own["weight"].to_numpy() @ prepared.loc[own["name"]], found)
 
-    table.assign(d=table["d"] + 0.5).to_csv("scaled.csv")
+    table.assign(d=table["d"] - 100).to_csv("scaled.csv")
     assert "row 'cell0', column 'd'" in run("predict out scaled.csv", 1).err
-    assert "whole numbers" in run("cluster scaled.csv -k 3 --counts --out out", 1).err
+    assert "cannot be negative" in run("cluster scaled.csv -k 3 --counts --out out", 1).err
     table.drop(columns="e").to_csv("short.csv")
     assert "lacks columns that the model needs: 'e'" in run("predict out short.csv", 1).err
 
@@ -136,21 +127,34 @@ def test_help_imports_no_numerics_and_the_commands_no_extras():
     script = """
 import sys
 sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "pooch", "psutil", "jsonschema", "yaml"]))
+sys.modules.update(dict.fromkeys(["scanpy", "igraph", "umap", "dask"]))
 from streambasis_bench.cli import build_parser
 assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules
-from streambasis_bench.cli import cluster, compare, predict
+from streambasis_bench.cli import cluster, compare, fit, predict
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "model-format.md"])
-def test_the_examples_in_the_docs(run, page):
+def run_examples(run, page):
     text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
-    examples = re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL)
+    examples, variables = re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL), {}
     assert examples
     for language, code in examples:
         if language == "python":
-            exec(code, {})
+            exec(code, variables)
         else:
-            for line in code.splitlines():
-                run(line.removeprefix("streambasis"))
+            for line in code.replace("\\\n", "").splitlines():
+                yield run(line.removeprefix("streambasis")).err
+
+
+@pytest.mark.parametrize("page", ["command-line.md", "model-format.md"])
+def test_the_examples_in_the_docs(run, page):
+    assert not any("warning" in said for said in list(run_examples(run, page)))
+
+
+@pytest.mark.filterwarnings("ignore:Filled in")
+def test_the_page_on_single_cells(run, mirror):
+    for file in mirror.glob("cellbench/sc_celseq2_5cl_p*"):
+        shutil.copy(file, file.name)
+    said = list(run_examples(run, "single-cell.md"))
+    assert ["may be of a kind" in each for each in said] == [False, False, False, True]

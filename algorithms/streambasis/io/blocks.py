@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -49,23 +50,27 @@ def map_rows(function: Callable[[Any], Any], X: Any, what: str) -> Any:
         values, indices = (
             files.enter_context(tempfile.SpooledTemporaryFile(SPOOL_BYTES)) for _ in range(2)
         )
-        counts = [np.zeros(1, np.int64)]
+        counts, n_rows = [np.zeros(1, np.int64)], 0
         for _, rows in row_blocks(X, what):
             block = function(rows)
+            n_rows += block.shape[0]
             if sparse.issparse(block):
                 values.write(block.data.tobytes())
                 indices.write(block.indices.astype(np.int32).tobytes())
                 counts.append(np.diff(block.indptr))
             else:
                 values.write(block.tobytes())
-        shape = X.shape[0], block.shape[1]
+        shape = n_rows, block.shape[1]
         if not sparse.issparse(block):
             return _contents(values, block.dtype).reshape(shape)
         starts = np.cumsum(np.concatenate(counts))
-        # With wider row starts SciPy would copy the indices to widen them too.
-        starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
-        parts = _contents(values, block.dtype), _contents(indices, np.int32), starts
-        return sparse.csr_array(parts, shape=shape)
+        return _csr(_contents(values, block.dtype), _contents(indices, np.int32), starts, shape)
+
+
+def _csr(values: np.ndarray, indices: np.ndarray, starts: np.ndarray, shape: Any) -> Any:
+    # With wider row starts SciPy would copy the indices to widen them too.
+    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+    return sparse.csr_array((values, indices, starts), shape=shape)
 
 
 def _contents(file: IO[bytes], dtype: Any) -> np.ndarray:
@@ -95,6 +100,55 @@ def take_columns(X: Any, columns: list[int]) -> Any:
     if columns == list(range(X.shape[1])):
         return X
     return map_rows(lambda block: as_floats(block[:, columns]), X, "Selecting columns")
+
+
+def take_rows(X: Any, wanted: np.ndarray) -> Any:
+    def take(block: Any) -> Any:
+        nonlocal wanted
+        own, wanted = np.split(wanted, [block.shape[0]])
+        return block[own]
+
+    return map_rows(take, X, "Selecting rows")
+
+
+def per_row(function: Callable[[Any], Any], X: Any, what: str) -> np.ndarray:
+    """`function` gives a value, or several, for each row of a block."""
+    return np.concatenate([np.asarray(function(block)) for _, block in row_blocks(X, what)])
+
+
+def dense(rows: Any) -> np.ndarray:
+    return rows.toarray() if sparse.issparse(rows) else np.asarray(rows)
+
+
+def rows_from_columns(X: Any, column_starts: np.ndarray) -> sparse.csr_array:
+    """CSR from a CSC matrix on disk, in two passes: count each row's entries, then place them."""
+    marks = np.arange(0, column_starts[-1], BLOCK_ENTRIES)
+    edges = np.unique([0, *np.searchsorted(column_starts, marks), X.shape[1]]).tolist()
+
+    def blocks(what: str) -> Iterator[tuple[int, Any]]:
+        with progress(what, X.shape[1], "columns") as bar:
+            for first, end in pairwise(edges):
+                yield first, as_floats(X[:, first:end])
+                bar.update(end - first)
+
+    starts = np.zeros(X.shape[0] + 1, np.int64)
+    for _, block in blocks("Counting"):
+        starts += block.indptr
+    values, indices = _scratch(starts[-1], block.dtype), _scratch(starts[-1], np.int32)
+    free = starts[:-1].copy()
+    for first, block in blocks("Reading"):
+        counts = np.diff(block.indptr)
+        places = np.repeat(free - block.indptr[:-1], counts) + np.arange(block.nnz)
+        values[places], indices[places] = block.data, block.indices + first
+        free += counts
+    return _csr(values, indices, starts, X.shape)
+
+
+def _scratch(size: int, dtype: Any) -> np.ndarray:
+    if size * np.dtype(dtype).itemsize <= SPOOL_BYTES:
+        return np.empty(size, dtype)
+    with tempfile.TemporaryFile() as file:
+        return np.memmap(file, dtype, "w+", shape=(size,))
 
 
 def sample_rows(X: Any, most: int) -> np.ndarray:

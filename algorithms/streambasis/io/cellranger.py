@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import h5py
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from streambasis.io.arrays import read_mtx
 from streambasis.io.blocks import as_floats
 from streambasis.io.data import (
     Data,
@@ -23,7 +21,9 @@ from streambasis.io.data import (
     choose_matrix,
     listing,
 )
+from streambasis.io.genes import GENE, keep_genes
 from streambasis.io.hdf5 import check_size
+from streambasis.io.matrix_market import read_mtx
 from streambasis.io.text import read_lines
 
 
@@ -45,8 +45,11 @@ def read_folder(path: Path, options: Options) -> Data:
     counts = read_mtx(matrix, replace(options, transpose=True)).X
     barcodes, genes = (_fields(file, options) for file in files[1:])
     symbols = [gene[:2][-1] for gene in genes]
-    kinds = [gene[2] if len(gene) > 2 else "Gene Expression" for gene in genes]
-    data = _cells(counts, [barcode[0] for barcode in barcodes], symbols, kinds)
+    kinds = [gene[2] if len(gene) > 2 else GENE for gene in genes]
+    data = _cells(
+        counts, [barcode[0] for barcode in barcodes], symbols, [gene[0] for gene in genes]
+    )
+    keep_genes(data, kinds, options)
     if not files[2].name.startswith(matrix.name.split("matrix.mtx")[0]):
         data.notes.append(f"Genes from {files[2].name}, the only such file.")
     data.files = files
@@ -90,23 +93,22 @@ def read_h5(path: Path, options: Options) -> Data:
         group = file[choose_matrix(groups, options)]
         check_size(group)
         shape = tuple(group["shape"][:])
-        check_shape(shape, transpose=True)
+        check_shape(shape, transpose=True, entries=len(group["data"]))
         parts = group["data"][:], group["indices"][:], group["indptr"][:]
         if "features" in group:
             symbols = group["features/name"].asstr("utf-8")[:]
             kinds = group["features/feature_type"].asstr()[:]
+            ids = group.get("features/id")
         else:
             symbols = group["gene_names"].asstr("utf-8")[:]
-            kinds = ["Gene Expression"] * len(symbols)
+            kinds, ids = [GENE] * len(symbols), group.get("genes")
         counts = sparse.csc_array(parts, shape=shape)
-        return _cells(counts, group["barcodes"].asstr()[:], symbols, kinds)
-
-
-def _cells(counts: Any, barcodes: Any, symbols: Any, kinds: Any) -> Data:
-    data = Data(as_floats(counts.T), pd.Index(barcodes, name="barcode"), symbols, named=True)
-    is_gene = np.asarray(kinds) == "Gene Expression"
-    if is_gene.any() and not is_gene.all():
-        others = listing(np.unique(np.asarray(kinds)[~is_gene]))
-        data.notes.append(f"Left out: {(~is_gene).sum():,} features of type {others}.")
-        data.X, data.columns = data.X[:, is_gene], data.columns[is_gene]
+        ids = symbols if ids is None else ids.asstr("utf-8")[:]
+        data = _cells(counts, group["barcodes"].asstr()[:], symbols, ids)
+    keep_genes(data, kinds, options)
     return data
+
+
+def _cells(counts: Any, barcodes: Any, symbols: Any, ids: Any) -> Data:
+    rows = pd.Index(barcodes, name="barcode")
+    return Data(as_floats(counts.T), rows, symbols, named=True, aliases=[pd.Index(ids)])

@@ -1,5 +1,7 @@
 """What every reader is asked, what it returns, and the limits that it keeps to."""
 
+import shlex
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,13 +11,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from streambasis.io.blocks import take_columns, take_rows
+
 MAX_ROWS = 100_000_000
+MAX_EMPTY_ROWS = 10_000_000  # A raw 10x matrix has up to 7.4 million barcodes, most of them empty.
 MAX_COLUMNS = 2_000_000
 MAX_BYTES = 8 * 2**30  # Of a file that is read whole, once unpacked.
 
 
 class InputError(ValueError):
     """The input cannot be used. The message names the cause and, if there is one, the remedy."""
+
+
+class InputWarning(UserWarning):
+    """The input can be used, but may not mean what it is taken for."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 @dataclass(frozen=True)
@@ -34,6 +47,11 @@ class Options:
     encoding: str = "utf-8-sig"
     first_index: int | None = None
     width: int | None = None
+    labels_column: str | None = None
+    drop_row: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    missing: str | None = None  # "skip" leaves out rows with gaps; "fill" returns the gaps as NaN.
+    partial_labels: bool = False  # Whether a row may lack a class.
     # From a model, not from flags: the only columns that matter, and the matrix it was fitted to.
     only: Sequence[str] | None = None
     usual_matrix: str | None = None
@@ -52,6 +70,11 @@ class Data:
     matrix: str | None = None  # Which of the file's matrices X is.
     notes: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)  # Every file that was read.
+    format: str | None = None
+    aliases: list[pd.Index] = field(default_factory=list)  # Other names, such as gene identifiers.
+    dropped: set[str] = field(default_factory=set)  # Names that the reader has left out as asked.
+    places: np.ndarray | None = None  # Of the rows among the file's, once some are left out.
+    is_suspect: bool = False  # Whether a row or column has been warned of.
 
     def __post_init__(self) -> None:
         n_rows, n_columns = self.X.shape
@@ -66,8 +89,19 @@ class Data:
     def place(self, row: int, column: int) -> str:
         return f"row {str(self.rows[row])!r}, column {str(self.columns[column])!r}"
 
+    def keep_rows(self, wanted: np.ndarray) -> None:
+        """`wanted` is a mask. The rows keep their names and numbers."""
+        self.places = np.flatnonzero(wanted) if self.places is None else self.places[wanted]
+        self.X, self.rows = take_rows(self.X, wanted), self.rows[wanted]
+        if self.labels is not None:
+            self.labels = self.labels[wanted]
 
-def check_shape(shape: Sequence[int], transpose: bool = False) -> None:
+    def keep_columns(self, places: list[int]) -> None:
+        self.X, self.columns = take_columns(self.X, places), self.columns[places]
+        self.aliases = [names[places] for names in self.aliases]
+
+
+def check_shape(shape: Sequence[int], transpose: bool = False, entries: int | None = None) -> None:
     """Refuse a declared shape before anything of that size is allocated."""
     n_rows, n_columns = (int(size) for size in (shape[::-1] if transpose else shape))
     for size, limit, what in (n_rows, MAX_ROWS, "rows"), (n_columns, MAX_COLUMNS, "columns"):
@@ -75,13 +109,18 @@ def check_shape(shape: Sequence[int], transpose: bool = False) -> None:
             raise InputError(f"it has {size:,} {what}; the limit is {limit:,}")
         if size < 1:
             raise InputError(f"it has no {what} of numbers")
+    if entries is not None and n_rows > max(MAX_EMPTY_ROWS, entries):
+        raise InputError(
+            f"it declares {n_rows:,} rows but holds {entries:,} value(s); the limit for a matrix "
+            f"with fewer values than rows is {MAX_EMPTY_ROWS:,} rows"
+        )
 
 
 def check_bytes(size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"it unpacks to more than the limit of {MAX_BYTES >> 30} GiB; "
-            "larger matrices are streamed from .npy and .h5ad files"
+            "larger matrices are streamed from .npy, .h5ad and Zarr"
         )
 
 
@@ -90,6 +129,19 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     names = list(names)
     shown = ", ".join(repr(str(name)[:40]) for name in names[:most]) or "none"
     return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def flags(flag: str, names: Iterable[object]) -> str:
+    """The flag once for each name, ready to be pasted into a shell."""
+    quoted = (shlex.quote(str(name)) for name in names)
+    return " ".join(flag + ("=" if text.lstrip("'")[:1] == "-" else " ") + text for text in quoted)
+
+
+def among(names: pd.Index, wanted: Sequence[str]) -> np.ndarray:
+    """A mask of all the names that are wanted, repeats included."""
+    if not wanted:
+        return np.zeros(len(names), bool)
+    return names.isin(names[[place for place in positions(wanted, names) if place is not None]])
 
 
 def positions(wanted: Iterable[object], names: Iterable[object]) -> list[int | None]:

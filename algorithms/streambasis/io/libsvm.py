@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from sklearn.datasets import load_svmlight_file
 
 from streambasis.io.data import MAX_COLUMNS, Data, InputError, Options, check_shape
@@ -14,7 +15,9 @@ from streambasis.io.text import read_lines
 def read_libsvm(path: Path, options: Options) -> Data:
     # Some published files write "63: .50".
     lines = [re.sub(r":[ \t]+", ":", line).encode() for line in read_lines(path, options.encoding)]
-    X, classes = _parse(lines, 1)
+    # Several classes are written "2,7"; a row with none starts with its first pair.
+    multilabel = any(re.match(rb"\s*[^\s#]*[,:]", line) for line in lines)
+    X, classes = _parse(lines, 1, multilabel)
     lowest, highest = (int(X.indices.min()), int(X.indices.max())) if X.nnz else (1, 0)
     first = min(lowest, 1) if options.first_index is None else options.first_index
     if lowest < first:
@@ -26,22 +29,32 @@ def read_libsvm(path: Path, options: Options) -> Data:
     data = Data(X[:, first:], first_index=first, notes=[f"Indices count from {first}."])
     if found > width:
         data.notes.append(f"Left out: columns {width + 1:,} to {found:,}, beyond the width.")
-    if options.labels is None and ((classes % 1).any() or classes.min() == classes.max()):
+    if multilabel and any(len(own) > 1 for own in classes):
+        if options.labels == "label":
+            raise InputError("it is a multi-label file, so its rows have no one class to score")
+        data.notes.append("Left out: the classes, since it is a multi-label file.")
+        return data
+    if multilabel:
+        classes = np.array([own[0] if own else np.nan for own in classes])
+    known = classes[~np.isnan(classes)]
+    if options.labels is None and ((known % 1).any() or len(np.unique(known)) < 2):
         data.notes.append("Left out: each line's first field, which holds no classes.")
     elif options.labels in (None, "label") and not options.transpose:
         data.labels = classes
     return data
 
 
-def _parse(lines: list[bytes], number: int) -> Any:
+def _parse(lines: list[bytes], number: int, multilabel: bool) -> Any:
     """Parse with the indices as written. scikit-learn names no line, so halve to find it."""
     try:
-        return load_svmlight_file(io.BytesIO(b"".join(lines)), zero_based=True)
+        return load_svmlight_file(
+            io.BytesIO(b"".join(lines)), zero_based=True, multilabel=multilabel
+        )
     except OverflowError:
         raise InputError(f"an index is beyond the limit of {MAX_COLUMNS:,} columns") from None
     except ValueError as error:
         if len(lines) > 1:
             half = len(lines) // 2
-            _parse(lines[:half], number)
-            _parse(lines[half:], number + half)
+            _parse(lines[:half], number, multilabel)
+            _parse(lines[half:], number + half, multilabel)
         raise InputError(f"line {number} is not 'class index:value ...': {error}") from None

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from streambasis.io.data import InputError, Options
+from streambasis.io.data import InputError, Options, warn
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "."}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -17,10 +17,10 @@ MEANT_AS_NUMBER = re.compile(
 )
 FRACTION = re.compile(r"^[-+]?\d*[.,]0*[1-9]")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-ID_NAME = re.compile(
-    r"(?i:(.*[\W_])?(id|uuid|barcode)|id[\W_].*|index|idx|row|name|sample|no\.?|#|unnamed: 0)"
-    r"|.*[a-z](ID|Id)"
-)
+# Such a column is no measurement even if its values repeat, as a patient's do over visits.
+KEY_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|barcode)|id[\W_].*|unnamed: 0|)|.*[a-z](ID|Id)")
+# The rest are also names of measurements (NO, a UV index), so their values must be distinct.
+ID_NAME = re.compile(rf"(?=.)({KEY_NAME.pattern})|(?i:index|idx|row|name|sample|no\.?|#)")
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(lines: list[str], options: Options) -> Layout:
-    separator = _separator(lines)
+def find_layout(lines: list[str], options: Options, separator: str | None = None) -> Layout:
+    separator = separator or _separator(lines)
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     # Numbered as a spreadsheet shows them.
     rows = {n: [cell.strip() for cell in row] for n, row in enumerate(records, 1)}
@@ -134,6 +134,8 @@ def _names_are_numbers(
         return True
     if any(name in row and name not in numbers for name in (options.labels, options.index)):
         return True
+    if _names_follow_a_word(n, row, numbers, lower):
+        return True
     if len(numbers) < 2 or not all(cell.isdecimal() for cell in numbers):
         return False
     fractions = any(NUMBER.fullmatch(c) and not c.lstrip("-").isdecimal() for c in lower[-1])
@@ -143,6 +145,38 @@ def _names_are_numbers(
     rising = all(float(a) < float(b) for a, b in pairwise(numbers))
     if len(numbers) > 2 and (counting or (fractions and rising)):
         raise InputError(f"row {n} may be names or data; pass --header {n}, or --header 0 for data")
+    return False
+
+
+def _names_follow_a_word(
+    n: int, row: list[str], numbers: list[str], lower: list[list[str]]
+) -> bool:
+    """As in "gene,101,102,103": distinct numbers, in an order or of a size that the data lack."""
+
+    def values(cells: list[str]) -> list[float]:
+        return [float(cell.replace(",", ".")) for cell in cells if NUMBER.fullmatch(cell)]
+
+    def steps(cells: list[float]) -> set[float]:
+        return {round(b - a, 9) for a, b in pairwise(cells)}
+
+    own, others = values(numbers), [values(other) for other in lower[-50:] if other is not row]
+    if NUMBER.fullmatch(row[0]) or not others or len(set(own)) < max(len(own), 3):
+        return False
+    whole = all(cell.isdecimal() for cell in numbers)
+    beyond = min(own) > max(max(other, default=0) for other in others)
+    rising = min(steps(own)) > 0 and not all(min(steps(o), default=1) >= 0 for o in others)
+    even = len(steps(own)) == 1 and not any(len(steps(other)) == 1 for other in others[:5])
+    if (rising and len(own) >= 8) or (even and whole and (beyond or len(own) >= 5)):
+        return True
+    if whole and (beyond or len(own) >= 5):
+        repeats = sum(len(set(other)) < len(other) for other in others) > 0.9 * len(others)
+        if beyond and repeats and len({len(cell) for cell in numbers}) == 1:
+            return True
+        if beyond or repeats or even or rising or any(v % 1 for v in others[-1]):
+            warn(
+                f"Row {n} ({row[0]!r}) is read as data, but its whole numbers all differ. If they "
+                f"name the columns, pass --header {n}; --header 0 says that they are data."
+            )
     return False
 
 

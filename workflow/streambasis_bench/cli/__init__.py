@@ -1,6 +1,7 @@
 """The `streambasis` command. A subcommand's module is imported only when it runs."""
 
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
@@ -16,8 +17,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments[:1] == ["reproduce"]:  # Its arguments are Snakemake's, so none is parsed here.
             return import_module(".reproduce", __name__).run(arguments[1:])
         settings = build_parser().parse_args(arguments or ["--help"])
+        settings.command_line = shlex.join(["streambasis", *arguments])
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            warnings.filterwarnings("default", category=UserWarning, module="streambasis")
             return import_module(f".{settings.command}", __name__).run(settings)
     except KeyboardInterrupt:
         _say("interrupted")

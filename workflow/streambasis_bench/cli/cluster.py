@@ -1,19 +1,16 @@
-"""`streambasis cluster`: fit a method to a file and write what it found."""
+"""`streambasis cluster`: fit one of the papers' methods to a file, and write its atoms."""
 
-import pkgutil
 from argparse import Namespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from streambasis.core import storage
-from streambasis.io import Data, InputError
-from streambasis.io.blocks import progress
-from streambasis.io.data import listing
+from streambasis.io import Data
 from streambasis.preprocessing import Preparation
-from streambasis_bench.cli.arguments.clustering import ESTIMATORS
-from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
+from streambasis.recipe import write_model
+from streambasis_bench.cli.fitting import clear_outputs, fit_file, make_estimator
+from streambasis_bench.cli.inputs import check_outputs, read_file, say
 from streambasis_bench.cli.labels import label_table, row_names
 from streambasis_bench.cli.picture import draw_clusters
 from streambasis_bench.results.csv_files import write_csv
@@ -22,49 +19,27 @@ FILES = ("labels.csv", "model.npz", "atoms.csv", "representatives.csv", "cluster
 
 
 def run(settings: Namespace) -> int:
-    estimator = _estimator(settings)
+    estimator = make_estimator(settings)
     paths = [settings.out / name for name in FILES]
     check_outputs(settings, paths)
     data = read_file(settings)
-    preparation, X = prepare(data, settings.clusters, settings)
-    settings.out.mkdir(parents=True, exist_ok=True)
-    with progress(f"Fitting {settings.method}", None, "steps") as bar:
-        estimator.set_params(callback=lambda _: bar.update())
-        try:
-            clusters = estimator.fit_predict(X)
-        except TypeError as error:
-            if not settings.set:
-                raise
-            raise InputError(f"--set: {error}") from error
-    sizes = np.bincount(clusters, minlength=settings.clusters)
-    say(f"Rows in each cluster: {', '.join(map(str, sizes[:30]))}{', ...' * (len(sizes) > 30)}.")
+    fitted = fit_file(estimator, data, settings)
+    preparation, columns = fitted.recipe.preparation, fitted.recipe.columns
 
-    for path in paths:  # An earlier run's files must not pass for this run's.
-        path.unlink(missing_ok=True)
     labels, model, atoms, representatives, picture = paths
-    write_csv(label_table(data, clusters), labels)
-    columns = [str(name) for name in data.columns]
-    extras = {"columns": columns, "named": data.named, "first_index": data.first_index}
-    extras |= {"matrix": data.matrix, **vars(preparation)}
-    storage.write(estimator, model, extras)
+    if not (has_rows := hasattr(estimator, "representative_indices_")):
+        paths.remove(representatives)
+        representatives.unlink(missing_ok=True)
+    clear_outputs(paths)
+    write_csv(label_table(data, fitted.clusters), labels)
+    write_model(estimator, fitted.recipe, model)
     write_csv(_atoms(estimator, data, preparation, columns), atoms)
-    if hasattr(estimator, "representative_indices_"):
+    if has_rows:
         write_csv(_representatives(estimator, data), representatives)
-    draw_clusters(data, preparation, X, clusters, picture)
-    say(f"Wrote to {settings.out}: {', '.join(path.name for path in paths if path.exists())}.")
+    draw_clusters(data, preparation, fitted.X, fitted.clusters, picture)
+    say(f"Wrote to {settings.out}: {', '.join(path.name for path in paths)}.")
+    say("'streambasis fit' finds better clusters in most data, needs no -k, and writes a report.")
     return 0
-
-
-def _estimator(settings: Namespace) -> Any:
-    kind = pkgutil.resolve_name(ESTIMATORS[settings.method])
-    estimator = kind(settings.clusters, random_state=settings.seed)
-    free = estimator.get_params().keys() - {"n_clusters", "random_state", "callback"}
-    for name, value in settings.set:
-        if name not in free:
-            raise InputError(f"--set {name}: {settings.method} takes {listing(sorted(free), 30)}")
-        if value is None and name in ("assign_labels", "cluster_on"):
-            raise InputError(f"--set {name}=None would give no clusters")
-    return estimator.set_params(**dict(settings.set))
 
 
 def _atoms(

@@ -3,54 +3,50 @@
 import sys
 import tempfile
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import binom
 
-from streambasis.core import storage
-from streambasis.io import Data, InputError
-from streambasis.io.blocks import row_blocks, take_columns
-from streambasis.io.data import listing, positions
-from streambasis.preprocessing import Preparation
+from streambasis.io import Data
+from streambasis.io.blocks import per_row
+from streambasis.io.data import listing, warn
+from streambasis.recipe import Recipe, read_model
+from streambasis.tl import confidence
 from streambasis_bench.cli.inputs import check_outputs, read_file, say
 from streambasis_bench.cli.labels import label_table
 from streambasis_bench.results.csv_files import write_csv
+
+BY_CHANCE = 0.02  # The share of rows like the fitted ones whose novelty is above 1, at most.
+MANY = 0.05
 
 
 def run(settings: Namespace) -> int:
     if settings.model.is_dir():
         settings.model /= "model.npz"
     check_outputs(settings, [settings.out] if settings.out else [])
-    estimator, stored = storage.read(settings.model)
-    if not hasattr(estimator, "predict") or not hasattr(estimator, "n_features_in_"):
-        raise InputError(f"{settings.model}: this {type(estimator).__name__} cannot label new rows")
-    if not stored:  # Saved from Python, so there is no preparation.
-        names = vars(estimator).pop("feature_names_in_", None)
-        numbers = range(1, estimator.n_features_in_ + 1)
-        stored = {"columns": list(numbers if names is None else names), "named": names is not None}
+    estimator, recipe = read_model(settings.model)
+    data = _read_like(recipe, settings)
+    n_said = len(data.notes)
+    rows = recipe.prepare(data, fill=settings.missing == "fill")
+    if steps := recipe.preparation.steps():
+        data.notes.append(f"Prepared as for the model: {', '.join(steps)}.")
+    for message in data.notes[n_said:]:
+        say(message)
 
-    columns = stored["columns"]
-    data = read_file(
-        settings,
-        keep=[*settings.keep, *(columns if stored["named"] else ())],
-        only=columns if stored["named"] else None,
-        width=settings.width or _libsvm_width(stored),
-        first_index=stored.get("first_index")
-        if settings.first_index is None
-        else settings.first_index,
-        usual_matrix=stored.get("matrix"),
-    )
-    _match_columns(data, columns, stored["named"])
-    preparation = Preparation(
-        **{f.name: stored.get(f.name, f.default) for f in fields(Preparation)}
-    )
-    preparation.check(data)
-    if steps := preparation.steps():
-        say(f"Prepared as for the model: {', '.join(steps)}.")
-    blocks = row_blocks(preparation.apply(data.X), "Labelling")
-    table = label_table(data, np.concatenate([estimator.predict(rows) for _, rows in blocks]))
+    if rows.empty.any():
+        warn(
+            f"{rows.empty.sum():,} row(s) have next to no counts, so their clusters mean nothing: "
+            f"{listing(data.rows[rows.empty], 3)}. --min-counts leaves such rows out."
+        )
+    clusters, measures = per_row(estimator.predict, rows.X, "Labelling"), {}
+    if hasattr(estimator, "novelty"):
+        measures["confidence"] = np.where(rows.empty, 0, confidence(estimator, rows.X))
+        measures["novelty"] = recipe.novelty(estimator, rows)
+        filled = ~rows.empty
+        _say_novel(measures["novelty"][filled] > 1, clusters[filled], data.rows[filled])
+    table = label_table(data, clusters, **measures)
     if settings.out is None:
         with tempfile.TemporaryDirectory() as folder:
             write_csv(table, Path(folder, "labels.csv"))
@@ -61,30 +57,36 @@ def run(settings: Namespace) -> int:
     return 0
 
 
-def _libsvm_width(stored: dict[str, Any]) -> int:
-    """LIBSVM leaves out trailing zeros, so only the model knows how wide a file is."""
-    from_libsvm = stored.get("first_index") is not None
-    return int(stored["columns"][-1]) if from_libsvm else len(stored["columns"])
+def _read_like(recipe: Recipe, settings: Namespace) -> Data:
+    """Read the file as the model's own was read, unless a flag says otherwise."""
+    if recipe.fills_gaps and settings.missing is None:
+        settings.missing = "fill"
+    # LIBSVM leaves out trailing zeros, so only the model knows how wide a file is.
+    width = len(recipe.columns) if recipe.first_index is None else int(recipe.columns[-1])
+    return read_file(
+        settings,
+        keep=[*settings.keep, *(recipe.plain_columns if recipe.named else ())],
+        only=recipe.plain_columns if recipe.named else None,
+        categorical=recipe.categorical,
+        width=settings.width or width,
+        first_index=recipe.first_index if settings.first_index is None else settings.first_index,
+        usual_matrix=recipe.matrix,
+    )
 
 
-def _match_columns(data: Data, wanted: list[Any], named: bool) -> None:
-    """Put the model's columns in its order. Without names on both sides, go by position."""
-    if not (named and data.named) and len(wanted) == len(data.columns):
-        if named or data.named:
-            say("Columns are matched by position, as the file or the model has no names.")
+def _say_novel(novel: np.ndarray, clusters: np.ndarray, names: Any) -> None:
+    """A warning if there are more than chance explains, in all or in one cluster."""
+    message = f"{novel.sum():,} of {len(novel):,} rows fit no cluster (novelty above 1)"
+    sizes, found = np.bincount(clusters), np.bincount(clusters, novel)
+    crowded = (found > 3 * MANY * sizes) & (binom.sf(found - 1, sizes, BY_CHANCE) < 1e-4)
+    many = (
+        novel.sum() > MANY * len(novel) and binom.sf(novel.sum() - 1, len(novel), BY_CHANCE) < 0.025
+    )
+    if not many and not crowded.any():
+        say(f"{message}.")
         return
-    places = positions(wanted, data.columns)
-    missing = [name for name, place in zip(wanted, places, strict=True) if place is None]
-    if missing and named and data.named:
-        raise InputError(f"the file lacks columns that the model needs: {listing(missing)}")
-    # Numbers identify columns only where the model itself skipped some, such as its classes.
-    by_number = not missing and not data.named and int(wanted[-1]) == len(data.columns)
-    if not (named and data.named) and not by_number:
-        raise InputError(
-            f"the model has {len(wanted):,} features and the file {len(data.columns):,}, with no "
-            "names to match them by; see --drop, --labels and --transpose"
-        )
-    found = [place for place in places if place is not None]
-    if len(unused := data.columns.delete(found)):
-        say(f"Left out (not in the model): {listing(unused)}.")
-    data.X, data.columns = take_columns(data.X, found), data.columns[found]
+    warn(
+        f"{message}: {listing(names[novel], 3)}. They are given the nearest, most often cluster "
+        f"{found.argmax()}, but may be of a kind that the model has not seen, or be measured "
+        "differently."
+    )

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
@@ -41,13 +42,22 @@ def write_report(
     facts: Mapping[str, str] | None = None,
 ) -> None:
     """Write the summary's sentences, the tables, the pictures, and the machine's facts."""
+    write_page(
+        path,
+        "page.html",
+        title=title,
+        summary=summary,
+        tables=tables,
+        pictures=pictures,
+        facts=facts,
+    )
+
+
+def write_page(path: Path, template: str, **content: Any) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    page = templates.get_template("page.html").render(
-        title=title, summary=summary, tables=tables, pictures=pictures, facts=facts
-    )
-    write_text(path, page)
+    write_text(path, templates.get_template(template).render(content))

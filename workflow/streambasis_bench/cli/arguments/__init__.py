@@ -18,9 +18,9 @@ class Parser(argparse.ArgumentParser):
 def build_parser() -> Parser:
     parser = Parser(
         prog="streambasis",
-        description="Cluster a file by online subspace clustering or online convex matrix "
-        "factorization, or reproduce the two papers behind them.",
-        epilog="Example: streambasis cluster cells.csv --clusters 5 --out clusters",
+        description="Find the clusters in a file, label new rows, compare methods, or reproduce "
+        "the papers on online subspace clustering and online convex matrix factorization.",
+        epilog="Example: streambasis fit cells.csv",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

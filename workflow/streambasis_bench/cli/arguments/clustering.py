@@ -1,5 +1,6 @@
 """The flags of the commands that cluster a file."""
 
+from argparse import ArgumentParser
 from pathlib import Path
 
 from streambasis_bench.cli.arguments.common import (
@@ -7,6 +8,7 @@ from streambasis_bench.cli.arguments.common import (
     add_file,
     add_preparation,
     name_and_value,
+    positive,
     whole,
 )
 
@@ -16,14 +18,38 @@ ESTIMATORS = {
     "orpca": "streambasis_baselines.ORPCA",
     "online-mf": "streambasis_baselines.OnlineMF",
 }
+FIT_ESTIMATORS = {"neighbor-cut": "streambasis.NeighborCut", **ESTIMATORS}
 
 
 def add_commands(command: Command) -> None:
+    fit = command(
+        "fit",
+        "find the clusters in a file, and say what they are",
+        "Cluster the rows of FILE. Writes labels.csv, markers.csv (what sets each cluster apart), "
+        "representatives.csv (its most typical rows), model.npz and report.html.",
+    )
+    add_file(fit)
+    add = fit.add_argument
+    number = fit.add_mutually_exclusive_group().add_argument
+    number("-k", "--clusters", type=whole(1), metavar="K",
+           help="how many to find (default: as many as the data show)")  # fmt: skip
+    number("--resolution", type=positive, metavar="R",
+           help="above 1 finds more clusters, below 1 fewer (default: 1)")  # fmt: skip
+    add("--out", type=Path, metavar="DIR",
+        help="folder for the results (default: NAME_clusters, after the file); for AnnData, "
+        "COPY.h5ad writes a copy with the results, and the rest to COPY_clusters")  # fmt: skip
+    add("--method", choices=FIT_ESTIMATORS, default="neighbor-cut", type=str.lower,
+        help="the default is neighbor-cut; the others need -k, "
+        "and give no confidence or novelty")  # fmt: skip
+    _add_settings(fit, "n_neighbors=15")
+    add_preparation(fit, variable_genes=True)
+
     cluster = command(
         "cluster",
-        "cluster the rows of a file",
+        "cluster a file by one of the papers' methods, and write its atoms",
         "Cluster the rows of FILE. Writes labels.csv, atoms.csv, clusters.png and model.npz, and "
-        "for online-cvxmf representatives.csv, the real rows behind each atom.",
+        "for online-cvxmf representatives.csv, the real rows behind each atom. For most data, "
+        "'streambasis fit' finds better clusters, and needs no -k.",
     )
     add_file(cluster)
     add = cluster.add_argument
@@ -32,18 +58,26 @@ def add_commands(command: Command) -> None:
     add("--method", choices=ESTIMATORS, default="olrsc", type=str.lower,
         help="olrsc (the default) finds subspaces and ignores a row's length; online-cvxmf finds "
         "groups around atoms made of real rows; the others are their baselines")  # fmt: skip
-    add("--set", type=name_and_value, action="append", default=[], metavar="NAME=VALUE",
-        help="a parameter of the estimator, such as n_components=20; repeatable")  # fmt: skip
-    add("--seed", type=whole(0), default=0, help="of all that is random (default: 0)")
+    _add_settings(cluster, "n_components=20")
     add_preparation(cluster)
 
     predict = command(
         "predict",
         "label new rows with a saved model",
-        "Label the rows of FILE. Columns are matched by name, and prepared as for the model.",
+        "Label the rows of FILE. Columns are matched by name, and prepared as for the model. "
+        "A NeighborCut model also gives each row a confidence and a novelty.",
     )
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz, or its folder")
     add_file(predict)
     predict.add_argument(
         "--out", type=Path, metavar="CSV", help="file for the labels (default: standard output)"
     )
+    for parser in fit, cluster, predict:
+        parser.set_defaults(partial_labels=True)
+
+
+def _add_settings(parser: ArgumentParser, example: str) -> None:
+    add = parser.add_argument
+    add("--set", type=name_and_value, action="append", default=[], metavar="NAME=VALUE",
+        help=f"a parameter of the estimator, such as {example}; repeatable")  # fmt: skip
+    add("--seed", type=whole(0), default=0, help="of all that is random (default: 0)")

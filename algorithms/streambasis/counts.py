@@ -1,0 +1,74 @@
+"""The usual first steps for single-cell counts, as scanpy takes them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from streambasis.io.blocks import as_floats, dense, per_row
+from streambasis.io.moments import column_moments
+
+MIN_CELLS = 3  # In which a variable gene must be seen.
+MIN_GENES = 200  # scanpy's customary bound for a cell.
+MEAN_BINS = 20
+
+
+def normalize(counts: Any, columns: np.ndarray | None = None) -> Any:
+    """Each row's counts per 10,000, in all of its columns or in the given ones."""
+    totals = np.ravel(counts.sum(axis=1))
+    factors = 1e4 / np.where(totals > 0, totals, 1)
+    rows = counts if columns is None else counts[:, columns]
+    if not sparse.issparse(rows):
+        return rows * factors[:, None]
+    values = rows.data * np.repeat(factors, np.diff(rows.indptr))
+    return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def log_normalize(counts: Any, columns: np.ndarray | None = None) -> Any:
+    """log1p of `normalize`. Sparse rows stay sparse, and float32 stays float32."""
+    rows = normalize(as_floats(counts), columns)
+    values = rows.data if sparse.issparse(rows) else rows
+    np.log1p(values, out=values)
+    return rows
+
+
+def variable_genes(counts: Any, how_many: int) -> np.ndarray:
+    """The columns that vary most among those of a like mean (Satija et al. 2015), in order."""
+    moments = column_moments(counts, normalize)
+    mean, variance = moments.means[0], moments.variances[0]
+    seen = np.flatnonzero((moments.nonzero[0] >= MIN_CELLS) & (variance > 0))
+    if len(seen) <= how_many:
+        return seen
+    dispersion = pd.Series(np.log(variance[seen] / mean[seen]))
+    peers = dispersion.groupby(pd.cut(np.log1p(mean[seen]), MEAN_BINS), observed=True)
+    # A gene that is alone in its bin counts as one standard deviation above.
+    excess = ((dispersion - peers.transform("mean")) / peers.transform("std")).fillna(1)
+    return np.sort(seen[np.argsort(-excess.to_numpy(), kind="stable")[:how_many]])
+
+
+def depths(counts: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's total, and its number of genes."""
+
+    def measure(rows: Any) -> np.ndarray:
+        values = rows.data if sparse.issparse(rows) else rows
+        if np.isnan(values).any():  # Gaps that are yet to be filled.
+            rows = np.nan_to_num(dense(rows))
+        return np.c_[rows.sum(axis=1), (rows > 0).sum(axis=1)]
+
+    totals, genes = per_row(measure, counts, "Counting").T
+    return totals, genes
+
+
+def empty_droplets(totals: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """A mask of the rows with under a tenth of a typical cell's counts and half of its genes."""
+    order = np.argsort(-totals, kind="stable")
+    # The few deepest rows may be sums or lengths, so they do not get to say what is typical.
+    order = order[min(10, np.count_nonzero(totals) // 3) :]
+    running = np.cumsum(totals[order])
+    middle = np.searchsorted(running, running[-1] / 2)  # Deeper rows hold half of all counts.
+    typical_genes = np.median(genes[order[: middle + 1]])
+    shallow = (totals < totals[order[middle]] / 10) & (genes < typical_genes / 2)
+    if shallow.mean() < 0.75:  # Not a raw matrix, so shallow rows may be a small kind of cell.
+        shallow &= genes < MIN_GENES
+    return shallow | (totals == 0)

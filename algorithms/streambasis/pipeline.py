@@ -1,0 +1,109 @@
+"""A model from the command line as a scikit-learn Pipeline."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metaestimators import available_if
+
+from streambasis.io import Data, InputError
+from streambasis.io.blocks import as_floats, first_entry, map_rows
+from streambasis.io.cells import indicators
+from streambasis.io.data import Options, position, warn
+from streambasis.io.genes import describe_genes
+from streambasis.io.matching import find_columns
+from streambasis.io.selection import numbered
+from streambasis.recipe import Prepared, Recipe, read_model
+
+
+class Preparer(TransformerMixin, BaseEstimator):
+    """A model's stored preparation. It is fitted already, so `fit` leaves it as it is."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+
+    def fit(self, X: Any, y: Any = None) -> "Preparer":
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def transform(self, X: Any) -> Any:
+        return self.prepare(X).X
+
+    def prepare(self, X: Any) -> Prepared:
+        data = self._as_data(X)
+        is_bad = np.isinf if self.recipe.fills_gaps else lambda values: ~np.isfinite(values)
+        if bad := first_entry(data.X, is_bad):
+            raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")
+        rows = self.recipe.prepare(data)
+        for note in data.notes:
+            if note.startswith("Filled"):
+                warn(note)
+        return rows
+
+    def _as_data(self, X: Any) -> Data:
+        if hasattr(X, "var_names"):
+            return self._from_anndata(X)
+        if not isinstance(X, pd.DataFrame):
+            X = as_floats(X)
+            if X.ndim != 2:
+                raise InputError(f"X must have rows and columns, but its shape is {X.shape}")
+            return Data(X)
+        table = X.set_axis(numbered(X.columns.map(str)), axis=1)
+        if self.recipe.named and not isinstance(X.columns, pd.RangeIndex):
+            for name in self.recipe.categorical:
+                column = table.iloc[:, position(name, table.columns, "the categorical column")]
+                table = table.assign(**indicators(column, name))
+            known = Data(np.empty((0, table.shape[1])), None, table.columns, named=True)
+            places = {j for j in find_columns(known, self.recipe.columns, True) if j is not None}
+            table = table.iloc[:, sorted(places)] if places else table.select_dtypes("number")
+        values = table.to_numpy(np.float32 if set(table.dtypes) == {np.dtype("f4")} else float)
+        return Data(values, X.index, table.columns, named=not isinstance(X.columns, pd.RangeIndex))
+
+    def _from_anndata(self, cells: Any) -> Data:
+        """The matrix that the model was fitted to, or else X, as `streambasis predict` takes it."""
+        group, _, key = (self.recipe.matrix or "X").partition("/")
+        if group == "obsm" and key in cells.obsm:
+            return self._as_data(cells.obsm[key])
+        source = cells.raw if group == "raw" and cells.raw is not None else cells
+        X = cells.layers[key] if group == "layers" and key in cells.layers else source.X
+        data = Data(
+            map_rows(as_floats, X, "Reading"), cells.obs_names, source.var_names, named=True
+        )
+        describe_genes(data, source.var, Options(keep=self.recipe.columns))
+        data.columns = numbered(data.columns)
+        return data
+
+
+class ModelPipeline(Pipeline):
+    """A `Pipeline` that also has the novelty of ``streambasis predict``."""
+
+    @available_if(lambda self: isinstance(self[0], Preparer) and hasattr(self[-1], "novelty"))
+    def novelty(self, X: Any) -> np.ndarray:
+        """Above 1 for a row that fits no cluster."""
+        return self[0].recipe.novelty(self[-1], self[0].prepare(X))
+
+
+def load_pipeline(path: str | os.PathLike[str]) -> Pipeline:
+    """Read a model from ``streambasis fit`` or ``cluster``, together with its preparation.
+
+    Parameters
+    ----------
+    path : str or path
+        A ``model.npz``, or the folder that holds it.
+
+    Returns
+    -------
+    sklearn.pipeline.Pipeline
+        The steps ``"prepare"`` and ``"cluster"``. It takes unprepared rows, and predicts what
+        ``streambasis predict`` does. The columns of a DataFrame or an AnnData are matched by name,
+        and those of an array or a sparse matrix by position. With NeighborCut it also has
+        ``predict_proba`` and ``novelty``.
+    """
+    estimator, recipe = read_model(Path(path))
+    return ModelPipeline([("prepare", Preparer(recipe)), ("cluster", estimator)])

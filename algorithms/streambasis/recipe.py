@@ -1,0 +1,136 @@
+"""A model from the command line: its columns, its preparation and its estimator."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from streambasis.core import storage
+from streambasis.counts import depths, empty_droplets
+from streambasis.io import Data, InputError
+from streambasis.io.blocks import map_rows, per_row
+from streambasis.io.data import listing, warn
+from streambasis.io.matching import arrange, find_columns
+from streambasis.preprocessing import Preparation, column_means, fill_gaps
+from streambasis.profiles import Profiles
+
+# Genes, scales and axes suit the very cells that they were fitted to, so new ones lie farther.
+SLACK = 1.1
+PARTS = ("preparation", "profiles")  # Their fields are stored beside the recipe's own.
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """New rows, ready for the estimator."""
+
+    X: Any
+    features: Any  # The same rows in the model's columns, unprepared.
+    absent: np.ndarray  # Marks the columns that the file lacked.
+    empty: np.ndarray  # Marks the rows with next to no counts.
+
+
+@dataclass
+class Recipe:
+    """How a file becomes the rows that an estimator takes. These are a model file's extras."""
+
+    columns: list[Any]
+    named: bool
+    first_index: int | None = None
+    matrix: str | None = None
+    categorical: list[str] = field(default_factory=list)
+    means: np.ndarray | None = None  # Of the columns, to stand for missing values.
+    fills_gaps: bool = False
+    preparation: Preparation = field(default_factory=Preparation)
+    profiles: Profiles | None = None
+
+    @property
+    def plain_columns(self) -> list[Any]:
+        """Those that a file must hold under their own names, unlike "colour=red"."""
+        made = tuple(f"{name}=" for name in self.categorical)
+        return [name for name in self.columns if not str(name).startswith(made)]
+
+    def prepare(self, data: Data, fill: bool = False) -> Prepared:
+        """Put `data` in the model's columns, and prepare its rows."""
+        places = find_columns(data, self.columns, self.named)
+        plain = set(self.plain_columns)
+        absent = np.array(
+            [j is None and n in plain for n, j in zip(self.columns, places, strict=True)]
+        )
+        if absent.any():
+            self._allow_absent(absent, fill, data)
+        if self.categorical:
+            made = tuple(f"{name}=" for name in self.categorical)
+            unused = data.columns.delete([j for j in places if j is not None])
+            if new := [name for name in unused if name.startswith(made)]:
+                warn(f"The model has not seen these categories: {listing(new)}.")
+        data.X, data.columns = arrange(data, places), pd.Index(self.columns)
+        if fill or self.fills_gaps:
+            means = column_means(data.X) if self.means is None else self.means
+            data.X = map_rows(lambda rows: fill_gaps(rows, means), data.X, "Filling gaps")
+            if absent.any() and not self.preparation.counts:
+                lacking = np.where(absent, means, 0).astype(data.X.dtype)
+                data.X = map_rows(lambda rows: rows + lacking, data.X, "Filling gaps")
+        self.preparation.check(data)
+        if not self.preparation.counts:
+            return Prepared(
+                self.preparation.apply(data.X), data.X, absent, np.zeros(len(data.rows), bool)
+            )
+        X = self.preparation.apply(data.X, absent)
+        return Prepared(X, data.X, absent, empty_droplets(*depths(data.X)))
+
+    def novelty(self, estimator: Any, rows: Prepared) -> np.ndarray:
+        """The estimator's own or, if that is higher, the genes'. Infinite for an empty droplet."""
+        novelty = per_row(estimator.novelty, rows.X, "Novelty")
+        if self.profiles is not None:
+            novelty = np.maximum(novelty / SLACK, self.profiles.novelty(rows.features, rows.absent))
+        return np.where(rows.empty, np.inf, novelty)
+
+    def _allow_absent(self, absent: np.ndarray, fill: bool, data: Data) -> None:
+        genes, counts = self.preparation.genes, self.preparation.counts
+        used = np.arange(len(absent)) if genes is None else genes
+        lacking = [self.columns[j] for j in used[absent[used]]]
+        share = f"{len(lacking):,} of the {len(used):,} {'genes' if counts else 'columns'}"
+        cause = f"the file lacks columns that the model needs: {listing(lacking)}"
+        if 2 * len(lacking) > len(used):
+            raise InputError(
+                f"{cause}. That is {share} in use, too many to fill in. Its own are "
+                f"{listing(data.columns, 3)}; see --transpose and --matrix"
+            )
+        if genes is None and not (fill and self.means is not None):
+            remedy = "; --missing fill gives them the model's means" * (self.means is not None)
+            raise InputError(cause + remedy)
+        if lacking:
+            note = (
+                f"Filled in {share} that the model uses, with their means: {listing(lacking, 4)}."
+            )
+            if 10 * len(lacking) > len(used):
+                warn(f"{note} With so many missing, the labels are less sure than they seem.")
+            else:
+                data.notes.append(note)
+
+
+def write_model(estimator: Any, recipe: Recipe, path: Path) -> None:
+    extras = {name: value for name, value in vars(recipe).items() if name not in PARTS}
+    extras |= vars(recipe.preparation) | (vars(recipe.profiles) if recipe.profiles else {})
+    storage.write(estimator, path, extras)
+
+
+def read_model(path: Path) -> tuple[Any, Recipe]:
+    """From the file or its folder. A model saved from Python has no preparation."""
+    path = path / "model.npz" if path.is_dir() else path
+    estimator, extras = storage.read(path)
+    if not hasattr(estimator, "predict") or not hasattr(estimator, "n_features_in_"):
+        raise InputError(f"{path}: this {type(estimator).__name__} cannot label new rows")
+    if not extras:
+        names = vars(estimator).pop("feature_names_in_", None)
+        numbers = range(1, estimator.n_features_in_ + 1)
+        return estimator, Recipe(list(numbers if names is None else names), names is not None)
+
+    def stored(kind: type) -> dict[str, Any]:
+        return {each.name: extras[each.name] for each in fields(kind) if each.name in extras}
+
+    preparation = Preparation(**stored(Preparation))
+    profiles = Profiles(**stored(Profiles)) if stored(Profiles) else None
+    return estimator, Recipe(**stored(Recipe), preparation=preparation, profiles=profiles)

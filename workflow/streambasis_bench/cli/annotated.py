@@ -1,0 +1,55 @@
+"""A copy of an AnnData file with the clusters in it."""
+
+import shutil
+import warnings
+from pathlib import Path
+from typing import Any
+
+import anndata
+import h5py
+import numpy as np
+
+from streambasis.core.atomic import replacing
+from streambasis.io import Data
+from streambasis.io.h5ad import is_current
+from streambasis.tl import obs_columns
+
+KEY = "streambasis"
+
+
+def write_annotated(
+    source: Path,
+    target: Path,
+    data: Data,
+    clusters: np.ndarray,
+    confidence: np.ndarray | None,
+    entry: dict[str, Any],
+) -> None:
+    """Cells that were left out stay in the copy, with no cluster."""
+    with replacing(target) as partial, warnings.catch_warnings(action="ignore"):
+        _copy(source, partial)
+        with h5py.File(partial, "r+") as file:
+            obs = anndata.io.read_elem(file["obs"])
+            places = slice(None) if data.places is None else data.places
+            labels, sureness = np.full(len(obs), -1), np.full(len(obs), np.nan)
+            labels[places], sureness[places] = clusters, confidence
+            columns = obs_columns(KEY, labels, None if confidence is None else sureness)
+            obs = obs.drop(columns=f"{KEY}_confidence", errors="ignore").assign(**columns)
+            with anndata.settings.override(allow_write_nullable_strings=True):
+                anndata.io.write_elem(file, "obs", obs)
+            if "uns" not in file:
+                anndata.io.write_elem(file, "uns", {})
+            anndata.io.write_elem(file["uns"], KEY, entry)
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Byte for byte where possible, so that no matrix has to fit in memory."""
+    if source.is_dir():
+        anndata.read_zarr(source).write_h5ad(target)
+        return
+    with h5py.File(source) as file:
+        current = is_current(file)
+    if current:
+        shutil.copyfile(source, target)
+    else:
+        anndata.read_h5ad(source).write_h5ad(target)
