@@ -40,11 +40,12 @@ def check_rows(estimator: Any, X: Any, reset: bool = True) -> Any:
         dtype="numeric" if isinstance(X, np.memmap) else [np.float64, np.float32],
         ensure_all_finite=False,
     )
-    _check_values(X)
+    check_values(X)
     return X
 
 
-def _check_values(X: Any) -> None:
+def check_values(X: Any, first_row: int = 0) -> None:
+    """Refuse the first value that is not finite, or is absurd. X starts at row `first_row`."""
     # Sums of squares, and products of those, must not overflow.
     largest = 1e15 if X.dtype == np.float32 else 1e60
     values = X.data[:, None] if sparse.issparse(X) else X
@@ -58,9 +59,12 @@ def _check_values(X: Any) -> None:
             row, column = np.searchsorted(X.indptr, row, side="right") - 1, X.indices[row]
         what = "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else f"{value:g}"
         raise ValueError(
-            f"X contains {what} at row {row}, column {column} (counted from 0). "
+            f"X contains {what} at row {first_row + row}, column {column} (counted from 0). "
             f"Every value must be a number between -{largest:g} and {largest:g}."
         )
+
+
+_check_values = check_values
 
 
 def chunks(n_rows: int, n_features: int) -> Iterator[slice]:

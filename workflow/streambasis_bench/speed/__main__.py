@@ -13,12 +13,13 @@ from streambasis_bench.datasets.samples import Recipe, draw
 from streambasis_bench.datasets.status import Status
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.speed import batch, online, scale
+from streambasis_bench.speed import batch, mini_batches, online, scale
 from streambasis_bench.speed.measure import Data, Row
 from streambasis_bench.tables.writers import write_markdown
 
 RESULTS = Path("results/speed")
-BENCHMARKS = {each.__name__: each for part in (online, batch, scale) for each in part.BENCHMARKS}
+PARTS = (online, mini_batches, batch, scale)
+BENCHMARKS = {each.__name__: each for part in PARTS for each in part.BENCHMARKS}
 
 
 def _data(mirror: str | None) -> Data:
@@ -72,7 +73,9 @@ def main() -> None:
             print(*rows[-1].values(), sep=" | ", flush=True)
         write_csv(pd.DataFrame(rows), RESULTS / f"{name}.csv")
     done = [path for name in BENCHMARKS if (path := RESULTS / f"{name}.csv").exists()]
-    table = pd.concat(pd.read_csv(path, dtype=str, keep_default_na=False) for path in done)
+    table = pd.concat(pd.read_csv(path, dtype=str, keep_default_na=False) for path in done).fillna(
+        ""
+    )
     write_markdown({"Speed": table}, RESULTS / "speed.md", "; ".join(machine_facts().values()))
 
 

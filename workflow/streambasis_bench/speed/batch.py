@@ -19,8 +19,9 @@ from streambasis.core.threads import blocks, threaded_map
 from streambasis_baselines import LRR, PCP, SSC
 from streambasis_baselines.common.batch import used_features
 from streambasis_baselines.cvxmf import multiplicative_updates
+from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.speed import plain_batch
-from streambasis_bench.speed.measure import Data, Row, side_by_side
+from streambasis_bench.speed.measure import FLOAT32, FLOAT64, Data, Row, both, side_by_side
 
 SSC_ROUNDS, SSC_SAMPLES, TIMED_PRODUCTS = 149, 1000, 10
 MAX_PLAIN_ROUNDS = 130
@@ -29,14 +30,15 @@ CVXMF_ROUNDS = 10
 
 def ssc(data: Data) -> Iterator[Row]:
     Z = data("mnist-7k")[0].astype(np.float32)
-    rounds = SSC()._rounds(Z)
+    rounds = SSC().rounds(Z)
     rounds.run(slice(0, 2), 2, 0)
     out = np.empty((SSC_SAMPLES, len(Z)), np.float32)
 
-    def express() -> None:
+    def express() -> str:
         with threaded_map() as run:
             halves = blocks(SSC_SAMPLES, SSC_SAMPLES // 2)
-            list(run(lambda rows: rounds.run(rows, SSC_ROUNDS, 0), halves))
+            parts = list(run(lambda rows: rounds.run(rows, SSC_ROUNDS, 0), halves))
+        return f"‖C‖₁ {sum(abs(part[0]).sum() for part in parts):.1f}"
 
     def multiply() -> None:
         for _ in range(TIMED_PRODUCTS):
@@ -55,8 +57,19 @@ def ssc(data: Data) -> Iterator[Row]:
         products.seconds / TIMED_PRODUCTS * SSC_ROUNDS,
         1 / 1.5,
         note=f"{note} The product ran at {rate / 1e9:.0f} GFLOP/s.",
+        precision=FLOAT32,
+        quality=(one.result, "none: a yardstick, which solves nothing"),
     )
-    yield Row("SSC on two threads", "one thread", two.seconds, one.seconds, 1.5, note=note)
+    yield Row(
+        "SSC on two threads",
+        "one thread",
+        two.seconds,
+        one.seconds,
+        1.5,
+        note=note,
+        precision=FLOAT32,
+        quality=(two.result, one.result),
+    )
 
 
 def low_rank(data: Data) -> Iterator[Row]:
@@ -75,9 +88,11 @@ def low_rank(data: Data) -> Iterator[Row]:
             ours.seconds,
             statistics.median(seconds) * len(seconds),
             4,
-            note=f"Both float64. Ours: a whole fit, {model.n_iter_} rounds to {objective:.4f}. "
-            f"Theirs: one run of {len(seconds)} rounds to {reached:.4f}, each counted at the "
-            f"median; it stops within 1e-4 of ours or after {MAX_PLAIN_ROUNDS}.",
+            note=f"Ours: a whole fit of {model.n_iter_} rounds. Theirs: one run of {len(seconds)} "
+            f"rounds, each counted at the median; it stops within 1e-4 of ours or after "
+            f"{MAX_PLAIN_ROUNDS}.",
+            precision=FLOAT64,
+            quality=(f"objective {objective:.4f}", f"objective {reached:.4f}"),
         )
 
 
@@ -113,14 +128,17 @@ def convex_mf(data: Data) -> Iterator[Row]:
         ours.seconds,
         theirs.seconds,
         20,
-        note=f"{CVXMF_ROUNDS} rounds in float64, without the time to form K. The two G differ by "
+        note=f"{CVXMF_ROUNDS} rounds, without the time to form K. The two G differ by "
         f"{np.abs(ours.result - theirs.result).max():.0e}.",
+        precision=FLOAT64,
+        quality=both(lambda G: f"‖G‖ {np.linalg.norm(G):.6f}", ours, theirs),
     )
 
 
 def spectral_step(data: Data) -> Iterator[Row]:
     model = OLRSC(10, batch_size=1, assign_labels="spectral", random_state=0)
-    U, Vt = model.fit(data("mnist-10k")[0].astype(np.float32)).representation_factors_
+    X, y = data("mnist-10k")
+    U, Vt = model.fit(X.astype(np.float32)).representation_factors_
     label = partial(spectral_labels, (U, Vt), 10, 0)
 
     def dense() -> np.ndarray:
@@ -131,13 +149,19 @@ def spectral_step(data: Data) -> Iterator[Row]:
     (their_labels, their_peak), (_, our_peak) = theirs.result, _with_peak(label)
     what, against = "The spectral step, MNIST-10K", "scikit-learn on the dense affinity"
     note = (
-        "Both float32, from OLRSC's factors. The labels agree to an ARI of "
+        "From OLRSC's factors. The labels agree to an ARI of "
         f"{adjusted_rand_score(one.result, their_labels):.2f}; scikit-learn drops the diagonal "
         "and does not scale the rows to unit length."
     )
-    yield Row(what, against, one.seconds, theirs.seconds, 3, note=note)
-    yield Row(f"{what}: memory", against, our_peak, their_peak, 3, "MB", "Peak of all arrays.")
-    yield Row("The spectral step on two threads", "one thread", two.seconds, one.seconds, 1.5)
+    on_one, on_two, dense_score = (
+        f"accuracy {score_labels(y, labels)['accuracy']:.1%}"
+        for labels in (one.result, two.result, their_labels)
+    )
+    row = partial(Row, precision=FLOAT32, quality=(on_one, dense_score))
+    yield row(what, against, one.seconds, theirs.seconds, 3, note=note)
+    yield row(f"{what}: memory", against, our_peak, their_peak, 3, "MB", "Peak of all arrays.")
+    what = "The spectral step on two threads"
+    yield row(what, "one thread", two.seconds, one.seconds, 1.5, quality=(on_two, on_one))
 
 
 def _with_peak(work: Callable[[], np.ndarray]) -> tuple[np.ndarray, float]:

@@ -1,5 +1,6 @@
 """Time the two sides of a ratio in turn, in one process."""
 
+import multiprocessing
 import statistics
 import time
 import warnings
@@ -8,10 +9,15 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import orth
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 REPEATS = 3
+LONG = (
+    10  # seconds; a side that takes longer is timed once, as a busy moment then counts for little
+)
+FLOAT32, FLOAT64 = ("float32", "float32"), ("float64", "float64")
 # A data set's name, and optionally a seed, to its rows, of unit length, and its classes.
 Data = Callable[..., tuple[np.ndarray, np.ndarray]]
 
@@ -28,8 +34,8 @@ class Row:
     unit: str = "s"
     note: str = ""
     _: KW_ONLY
-    precision: tuple[str, str] = ("", "")  # ours and theirs, such as ("float32", "float64")
-    quality: tuple[str, str] = ("", "")  # what each side reached, such as ("ARI 0.91", "ARI 0.90")
+    precision: tuple[str, str]  # ours and theirs, such as ("float32", "float64")
+    quality: tuple[str, str]  # what each side reached, such as ("ARI 0.91", "ARI 0.90")
 
     @property
     def ratio(self) -> float:
@@ -65,6 +71,8 @@ def side_by_side(*sides: Callable[[], Any], threads: tuple[int, ...] = ()) -> li
     results: list[Any] = [None] * len(sides)
     for _ in range(REPEATS):
         for i, side in enumerate(sides):
+            if seconds[i] and seconds[i][0] > LONG:
+                continue
             results[i] = None
             with (
                 threadpool_limits(threads[i] if threads else 1),
@@ -74,3 +82,20 @@ def side_by_side(*sides: Callable[[], Any], threads: tuple[int, ...] = ()) -> li
                 results[i] = side()
                 seconds[i].append(time.perf_counter() - started)
     return [Timing(statistics.median(s), r) for s, r in zip(seconds, results, strict=True)]
+
+
+def alone(function: Callable[..., Any], *arguments: Any) -> Any:
+    """The function's value, from a new process on one thread, whose peak memory is its own."""
+    with multiprocessing.get_context("forkserver").Pool(1, threadpool_limits, (1,)) as pool:
+        return pool.apply(function, arguments)
+
+
+def span_error(X: np.ndarray, atoms: np.ndarray) -> float:
+    """The mean distance of a row from the atoms' span, less directions that are mere rounding."""
+    span = orth(np.asarray(atoms).T).astype(np.float64)
+    return float(np.linalg.norm(X - X @ span @ span.T, axis=1).mean())
+
+
+def both(describe: Callable[[Any], str], ours: Timing, theirs: Timing) -> tuple[str, str]:
+    """A row's quality, from the two sides' results."""
+    return describe(ours.result), describe(theirs.result)

@@ -1,35 +1,29 @@
 """The online methods on data that is long, wide or larger than memory, each in a new process."""
 
-import multiprocessing
 import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
+from sklearn.datasets import make_blobs
 
 from streambasis import OLRSC, OnlineConvexMF
 from streambasis_bench.results.metrics import score_labels
-from streambasis_bench.running.isolation import peak_mb
-from streambasis_bench.speed.measure import Data, Row
+from streambasis_bench.running.family import peak_mb
+from streambasis_bench.speed.measure import FLOAT64, Data, Row, alone, both, side_by_side
 
 KINDS = (OLRSC, OnlineConvexMF)
 CHUNK = 10_000
 LENGTHS = (10**4, 10**5, 10**6, 10**7)
 ALLOWED_MB = 800
-
-
-def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
-    # A fork server's children do not inherit this process's peak memory.
-    with multiprocessing.get_context("forkserver").Pool(1, threadpool_limits, (1,)) as pool:
-        return pool.apply(function, arguments)
+SOLVES_IN = {OLRSC: "float32", OnlineConvexMF: "float64"}  # given float32 rows
 
 
 def _blobs(n: int, n_features: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -62,16 +56,26 @@ def _stream(kind: type) -> list[tuple[float, float, float, float]]:
 
 def stream(data: Data) -> Iterator[Row]:
     for kind in KINDS:
-        *columns, accuracies = zip(*_alone(_stream, kind), strict=True)
+        *columns, accuracies = zip(*alone(_stream, kind), strict=True)
         measures = (
             ("partial_fit", "µs a row", 2 / 3),
             ("predict", "µs a row", 2 / 3),
-            (f"peak memory (accuracy {min(accuracies):.1%} or more)", "MB", 0.9),
+            ("peak memory", "MB", 0.9),
         )
         for (what, unit, target), values in zip(measures, columns, strict=True):
             note = "at 10⁴, 10⁵, 10⁶, 10⁷: " + ", ".join(f"{value:.3g}" for value in values)
             what = f"{kind.__name__}, 10⁷ rows, {what}"
-            yield Row(what, "10⁴ rows", values[-1], values[0], target, unit, note)
+            yield Row(
+                what,
+                "10⁴ rows",
+                values[-1],
+                values[0],
+                target,
+                unit,
+                note,
+                precision=(SOLVES_IN[kind], SOLVES_IN[kind]),
+                quality=(f"accuracy {accuracies[-1]:.1%}", f"accuracy {accuracies[0]:.1%}"),
+            )
 
 
 def _fit_mapped(kind: type, path: Path) -> np.ndarray:
@@ -89,10 +93,19 @@ def memory_map(data: Data) -> Iterator[Row]:
             rows[count * CHUNK : (count + 1) * CHUNK] = X
             classes.append(y)
         for kind in KINDS:
-            scores = score_labels(np.concatenate(classes), _alone(_fit_mapped, kind, path))
+            scores = score_labels(np.concatenate(classes), alone(_fit_mapped, kind, path))
             what = f"{kind.__name__}, memory allowed to fit a mapped file"
-            note = f"{n:,} rows labelled, accuracy {scores['accuracy']:.1%}"
-            yield Row(what, "the file", ALLOWED_MB, rows.nbytes / 2**20, 1, "MB", note)
+            yield Row(
+                what,
+                "the file",
+                ALLOWED_MB,
+                rows.nbytes / 2**20,
+                1,
+                "MB",
+                f"{n:,} rows labelled",
+                precision=(SOLVES_IN[kind], ""),
+                quality=(f"accuracy {scores['accuracy']:.1%}", ""),
+            )
 
 
 def _fit_sparse(kind: type) -> tuple[float, float, float]:
@@ -115,10 +128,42 @@ def _fit_sparse(kind: type) -> tuple[float, float, float]:
 
 def wide_sparse(data: Data) -> Iterator[Row]:
     for kind in KINDS:
-        peak, seconds, accuracy = _alone(_fit_sparse, kind)
+        peak, seconds, accuracy = alone(_fit_sparse, kind)
         what = f"{kind.__name__} on sparse 94,655 × 32,738, peak memory"
-        note = f"the matrix included; {seconds:.0f} s, accuracy {accuracy:.1%}"
-        yield Row(what, "2 GB", peak, 2e9 / 2**20, 1, "MB", note)
+        note = f"the matrix included; {seconds:.0f} s"
+        yield Row(
+            what,
+            "2 GB",
+            peak,
+            2e9 / 2**20,
+            1,
+            "MB",
+            note,
+            precision=(SOLVES_IN[kind], ""),
+            quality=(f"accuracy {accuracy:.1%}", ""),
+        )
+
+
+def _accuracy(kind: type, X: np.ndarray, y: np.ndarray) -> float:
+    return score_labels(y, kind(y.max() + 1, random_state=0).fit_predict(X))["accuracy"]
+
+
+def many_clusters(data: Data) -> Iterator[Row]:
+    """Four times the clusters should take at most 16 times as long."""
+    for kind, k in (OLRSC, 20), (OnlineConvexMF, 10):
+        problems = [make_blobs(3000, 100, centers=each, random_state=0) for each in (4 * k, k)]
+        kind(2).fit(problems[0][0][:100])
+        many, few = side_by_side(*(partial(_accuracy, kind, *problem) for problem in problems))
+        yield Row(
+            f"{kind.__name__}, {4 * k} clusters in 3,000 × 100",
+            f"{k} clusters",
+            many.seconds,
+            few.seconds,
+            1 / 16,
+            note=f"{many.seconds / few.seconds:.1f} times as long",
+            precision=FLOAT64,
+            quality=both("accuracy {:.1%}".format, many, few),
+        )
 
 
 _FIRST_FIT = """
@@ -143,7 +188,16 @@ def compilation(data: Data) -> Iterator[Row]:
                 for cached in (False, True)
             )
         note = f"the import compiles nothing; {later:.1f} s from the cache"
-        yield Row(f"First fit of {call}", "20 s", first, 20, 1, note=note)
+        yield Row(
+            f"First fit of {call}",
+            "20 s",
+            first,
+            20,
+            1,
+            note=note,
+            precision=("float64", ""),
+            quality=("", ""),
+        )
 
 
-BENCHMARKS = (stream, memory_map, wide_sparse, compilation)
+BENCHMARKS = (stream, memory_map, wide_sparse, many_clusters, compilation)

@@ -1,0 +1,180 @@
+"""OLRSC in mini-batches against other online learners of a basis, on equal terms.
+
+They solve other problems: a lasso for each sample, or none. So each is judged by the one thing
+that they share, the distance of held-out rows from the span of its atoms.
+"""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+from sklearn.decomposition import IncrementalPCA, MiniBatchDictionaryLearning
+from threadpoolctl import threadpool_info
+
+from streambasis import OLRSC
+from streambasis_bench.results.metrics import score_labels
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.speed.measure import (
+    FLOAT32,
+    Data,
+    Row,
+    Score,
+    both,
+    side_by_side,
+    span_error,
+)
+
+DIGITS = ("usps", "mnist-7k")
+K, RANK, HELD_OUT = 10, 50, 1000
+Learner = Callable[[np.ndarray, int], np.ndarray]  # from a stream and a batch size to atoms
+
+
+def _olrsc(X: np.ndarray, batch_size: int) -> np.ndarray:
+    model = OLRSC(K, batch_size=batch_size, n_epochs=1, assign_labels=None, random_state=0)
+    return model.fit(X).components_
+
+
+def _alpha(X: np.ndarray) -> float:
+    return 1.2 / np.sqrt(X.shape[1])  # the advice of Mairal et al. for unit-length rows
+
+
+def _spams(X: np.ndarray, batch_size: int) -> np.ndarray:
+    import spams
+
+    settings = {"batchsize": batch_size, "iter": max(round(len(X) / batch_size), 1)}
+    return spams.trainDL(X.T, K=RANK, lambda1=_alpha(X), numThreads=1, verbose=False, **settings).T
+
+
+def _dictionary(X: np.ndarray, batch_size: int) -> np.ndarray:
+    once = {"max_iter": 1, "tol": 0, "max_no_improvement": None, "fit_algorithm": "cd"}
+    model = MiniBatchDictionaryLearning(
+        RANK, alpha=_alpha(X), batch_size=batch_size, random_state=0, **once
+    )
+    return model.fit(X).components_
+
+
+def _incremental_pca(X: np.ndarray, batch_size: int) -> np.ndarray:
+    return IncrementalPCA(RANK, batch_size=batch_size).fit(X).components_
+
+
+# Each with its own default batch size; IncrementalPCA's depends on the width.
+PEERS: dict[str, tuple[Learner, int | None]] = {
+    "SPAMS trainDL": (_spams, 512),
+    "MiniBatchDictionaryLearning": (_dictionary, 256),
+    "IncrementalPCA": (_incremental_pca, None),
+}
+
+
+def _quality(held_out: np.ndarray, atoms: np.ndarray) -> str:
+    return f"held-out error {span_error(held_out, atoms):.4f}"
+
+
+def _compare(name: str, X: np.ndarray) -> list[Row]:
+    import spams  # noqa: F401  (so that its BLAS is listed)
+
+    held_out, X = np.split(np.random.default_rng(0).permutation(X), [HELD_OUT])
+    stream, rows = np.vstack([X, X]), []
+    kernels = sorted({each.get("architecture") or "" for each in threadpool_info()} - {""})
+
+    def error(atoms: np.ndarray) -> float:
+        return span_error(held_out, atoms)
+
+    def row(what: str, other: str, target: float | None, note: str, *sides: Callable) -> Row:
+        ours, theirs = side_by_side(*sides)
+        return Row(
+            f"OLRSC {what}, {name}",
+            other,
+            ours.seconds,
+            theirs.seconds,
+            target,
+            note=f"{note} BLAS kernels: {', '.join(kernels)}.",
+            precision=FLOAT32,
+            quality=both(partial(_quality, held_out), ours, theirs),
+        )
+
+    _olrsc(X[:100], 64)
+    for size in (64, 512):
+        sides = partial(_olrsc, stream, size), partial(_spams, stream, size)
+        rows.append(row(f"in batches of {size}", "SPAMS trainDL", 1, "Two passes.", *sides))
+
+    lengths = [len(stream) // 2**halvings for halvings in range(5, -1, -1)]
+    our_errors = np.array([error(_olrsc(stream[:n], 64)) for n in lengths])
+    for other, (learn, default) in PEERS.items():
+        size = default or 5 * X.shape[1]
+        their_errors = np.array([error(learn(stream[:n], size)) for n in lengths])
+        goal = max(our_errors.min(), their_errors.min())
+        n, m = (lengths[np.argmax(errors <= goal)] for errors in (our_errors, their_errors))
+        note = (
+            f"Each at its default batch size, until it reaches the worse side's best, {goal:.4f}: "
+            f"{n:,} rows against {m:,}, tried in doublings from {lengths[0]}. The best errors "
+            f"within two passes are {our_errors.min():.4f} and {their_errors.min():.4f}."
+        )
+        sides = partial(_olrsc, stream[:n], 64), partial(learn, stream[:m], size)
+        rows.append(row("to the same error", other, None, note, *sides))
+    return rows
+
+
+def _common_kernels() -> dict[str, str]:
+    """SPAMS brings an older OpenBLAS. Where it takes other kernels, all use those for AVX2."""
+    import spams  # noqa: F401
+
+    found = {each["architecture"] for each in threadpool_info() if each.get("architecture")}
+    is_x86 = found & {"Haswell", "Zen", "SkylakeX", "Cooperlake", "SapphireRapids"}
+    return {"OPENBLAS_CORETYPE": "Haswell"} if len(found) > 1 and is_x86 else {}
+
+
+def mini_batch(data: Data) -> Iterator[Row]:
+    with (
+        patch.dict(os.environ, _common_kernels()),
+        multiprocessing.get_context("spawn").Pool(1) as pool,
+    ):
+        for name in DIGITS:
+            yield from pool.apply(_compare, (name, data(name)[0].astype(np.float32)))
+
+
+def mini_batch_accuracy(data: Data) -> Iterator[Row]:
+    """The per-sample side is the OLRSC-F column of the tables, on the same rows and seeds."""
+    runs = read_runs(Path("paper_tables"))
+    runs = runs[(runs["method"] == "olrsc-f") & (runs["status"] == "ok")]
+    for name, cell in runs[runs["experiment"] == "subspace_clustering"].groupby(
+        "dataset", sort=False
+    ):
+        scores = []
+        for run in cell.itertuples():
+            X, y = data(run.requested, run.seed)
+            model = OLRSC(int(run.n_clusters), assign_labels="kmeans", random_state=run.seed)
+            scores.append(score_labels(y, model.fit_predict(X.astype(np.float32)))["accuracy"])
+        ours, theirs = 100 * np.mean(scores), 100 * cell["accuracy"].mean()
+        yield Score(
+            f"k-means accuracy in mini-batches, {name}",
+            "per sample",
+            float(ours),
+            theirs,
+            2,
+            "%",
+            f"mean of {len(cell)} seeds",
+            precision=("float32", "float64"),
+            quality=(f"accuracy {ours:.1f}%", f"accuracy {theirs:.1f}%"),
+        )
+
+
+def mini_batch_threads(data: Data) -> Iterator[Row]:
+    held_out, X = np.split(data("mnist-7k")[0].astype(np.float32), [HELD_OUT])
+    _olrsc(X[:100], 64)
+    for size in (64, 512):
+        two, one = side_by_side(*[partial(_olrsc, X, size)] * 2, threads=(2, 1))
+        yield Row(
+            f"OLRSC in batches of {size} on two threads, mnist-7k",
+            "one thread",
+            two.seconds,
+            one.seconds,
+            precision=FLOAT32,
+            quality=both(partial(_quality, held_out), two, one),
+        )
+
+
+BENCHMARKS = (mini_batch, mini_batch_accuracy, mini_batch_threads)
