@@ -43,7 +43,8 @@ def _draw(panel: Axes, cells: pd.DataFrame, numbers: dict[str, int]) -> None:
     share = cells["largest_class"].mean()
     panel.axhline(share, color=GREY, linestyle=":", linewidth=0.8, label="Largest class")
     for row in cells.itertuples():
-        style = look(row.method) | {"fillstyle": "none" if row.other_machine else "full"}
+        style = look(row.method)
+        style["fillstyle"] = "none" if row.other_machine else "full"
         label = f"{numbers[row.method]}: {plain(row.label)}"
         panel.plot(row.seconds, row.accuracy, linestyle="", markersize=3.5, label=label, **style)
 

@@ -1,5 +1,7 @@
 """NeighborCut against k-means, Leiden and UMAP + k-means, a row for each data set."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -33,7 +35,7 @@ def benchmarks(evidence: Evidence) -> Drawn:
             panel.axhspan(place - 0.5, place + 0.5, color=LOSS_SHADE, linewidth=0, zorder=0)
         panel.axhline(place, color="0.88", linewidth=0.5, zorder=0.5)
         text = "" if np.isnan(lead) else f"{lead:+.1f}".replace("-", "−")
-        at = {"transform": panel.get_yaxis_transform(), "va": "center", "size": 8}
+        at: dict[str, Any] = {"transform": panel.get_yaxis_transform(), "va": "center", "size": 8}
         panel.text(1.11, place, text, ha="right", weight=weight, **at)
         panel.text(-0.02, place, plain(row_name(*row)), ha="right", weight=weight, **at)
     for layer, method in enumerate([OURS, *RIVALS]):

@@ -60,9 +60,13 @@ def _draw(panel: Axes, cells: pd.DataFrame, setting: str) -> None:
         panel.axhline(fixed, **FIXED)
     panel.set_xlabel(plain(setting))
     if len(varied) > 1:
-        below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.4}
-        named = [line for line in panel.lines if line.get_label() in map(plain, rest)]
-        panel.legend(handles=named, ncols=1 if len(varied) > 2 else 2, fontsize=7, **below)
+        panel.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            borderaxespad=4.4,
+            ncols=1 if len(varied) > 2 else 2,
+            fontsize=7,
+        )
 
 
 def sensitivity(evidence: Evidence) -> Drawn:

@@ -26,7 +26,7 @@ _NOT_SWEPT = (
 
 def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     """Fill the columns that a plain table of runs lacks."""
-    defaults = dict.fromkeys(["experiment", "point", "sequence", "dtype"], "")
+    defaults: dict[str, Any] = dict.fromkeys(["experiment", "point", "sequence", "dtype"], "")
     defaults |= dict.fromkeys([*METRICS, "largest_share"], np.nan)
     defaults |= {"other_machine": False, "comparable": True, "status": "ok"}
     defaults |= {"label": runs["method"], "requested": runs["dataset"]}

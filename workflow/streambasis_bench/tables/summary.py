@@ -111,7 +111,7 @@ def mean_rows(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
     if 0 < len(common) < len(means):
         spans[f"of the {len(common)} that every method ran"] = common
     labels = dict(zip(cells["method"], cells["label"], strict=True))
-    blank = dict.fromkeys(["verdict", "tuned_to", "row_scaling"], "")
+    blank: dict[str, Any] = dict.fromkeys(["verdict", "tuned_to", "row_scaling"], "")
     blank |= dict.fromkeys(["no_better_than_largest", "other_machine"], False)
     blank |= {"float32": False, "approximate": False, "n_seeds": 0, "status": "ok"}
     rows = [
