@@ -33,7 +33,7 @@ def per_sample(data: Data) -> Iterator[Row]:
                 "plain NumPy",
                 ours.seconds,
                 theirs.seconds,
-                note=f"{len(X):,} samples; the bases differ by {np.abs(bases[0] - bases[1]).max():.0e}.",
+                note=f"{len(X):,} samples; the bases differ by {np.ptp(bases, axis=0).max():.0e}.",
                 precision=FLOAT64,
                 quality=(errors[0], errors[1]),
             )
