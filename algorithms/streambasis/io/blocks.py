@@ -19,12 +19,15 @@ def progress(what: str, total: int | None, unit: str = "rows") -> tqdm:
     return tqdm(desc=what, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
 
 
-def row_blocks(X: Any, what: str) -> Iterator[tuple[int, Any]]:
-    """Yield each block's first row number and the block."""
+def row_blocks(X: Any, what: str, stored: int | None = None) -> Iterator[tuple[int, Any]]:
+    """Yield each block's first row number and the block.
+
+    `stored` is the number of entries of a sparse matrix on disk.
+    """
     n_rows, n_columns = X.shape
     step = max(1, BLOCK_ENTRIES // n_columns)
-    if sparse.issparse(X):
-        step = max(step, min(2**16, BLOCK_ENTRIES * n_rows // max(X.nnz, 1)))
+    if (stored := X.nnz if sparse.issparse(X) else stored) is not None:
+        step = max(step, min(2**16, BLOCK_ENTRIES * n_rows // max(stored, 1)))
     with progress(what, n_rows) as bar:
         for start in range(0, n_rows, step):
             block = X[start : min(start + step, n_rows)]
@@ -44,14 +47,14 @@ def as_floats(block: Any) -> Any:
     return block
 
 
-def map_rows(function: Callable[[Any], Any], X: Any, what: str) -> Any:
+def map_rows(function: Callable[[Any], Any], X: Any, what: str, stored: int | None = None) -> Any:
     """Stack `function` of each block: in memory if the result is small, else memory-mapped."""
     with ExitStack() as files:
         values, indices = (
             files.enter_context(tempfile.SpooledTemporaryFile(SPOOL_BYTES)) for _ in range(2)
         )
         counts, n_rows = [np.zeros(1, np.int64)], 0
-        for _, rows in row_blocks(X, what):
+        for _, rows in row_blocks(X, what, stored):
             block = function(rows)
             n_rows += block.shape[0]
             if sparse.issparse(block):

@@ -90,7 +90,7 @@ def _matrix(node: Any, options: Options) -> Any:
     X = anndata.io.sparse_dataset(node)
     check_shape(X.shape, options.transpose, node["data"].shape[0])
     if isinstance(X, anndata.abc.CSRDataset):
-        return map_rows(as_floats, X, "Reading")
+        return map_rows(as_floats, X, "Reading", node["data"].shape[0])
     return rows_from_columns(X, node["indptr"][:])
 
 

@@ -51,8 +51,8 @@ def write_cluster_report(
     if found.confidence is not None and n_clusters > 1:
         unsure = np.count_nonzero(found.confidence < UNSURE)
         summary.append(
-            f"{unsure:,} of the rows ({unsure / n_rows:.0%}) lie between clusters, with a "
-            f"confidence under {UNSURE}."
+            f"Rows that lie between clusters, with a confidence under {UNSURE}: "
+            + (f"{unsure:,} ({unsure / n_rows:.1%})." if unsure else "none.")
         )
     scores = [note for note in found.data.notes if note.startswith("Against the classes")]
     write_page(
