@@ -2,6 +2,7 @@
 
 import json
 from itertools import cycle
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ def _draw(panel: Axes, cells: pd.DataFrame, setting: str) -> None:
     for fixed in cells["accuracy"][cells["point"] == ""]:
         panel.axhline(fixed, **FIXED)
     panel.set_xlabel(plain(setting))
+    panel.set_ylim(top=min(panel.get_ylim()[1], 100.5))
     if len(varied) > 1:
         panel.legend(
             loc="upper center",
@@ -81,10 +83,10 @@ def sensitivity(evidence: Evidence) -> Drawn:
     figure, axes = panels(len(shown), *((3, 1.5) if small else (2, 2.3)), 0.3)
     for panel, (rows, setting) in zip(axes, shown, strict=True):
         first = rows.iloc[0]
-        title = f"{first['label']}\n{row_name(first['dataset'], first['part'])}"
+        title = f"{first['label']} on {row_name(first['dataset'], first['part'])}"
         if cells["experiment"].nunique() > 1:
-            title += f"\n({TABLES.get(first['experiment'], first['experiment'])})"
-        panel.set_title(plain(title), size=8)
+            title += f" ({TABLES.get(first['experiment'], first['experiment'])})"
+        panel.set_title(plain(fill(title, 25 if small else 40)), size=8)
         _draw(panel, rows, setting)
     figure.supylabel("Accuracy (%)")
     figure.legend([Line2D([], [], **FIXED)], ["Fixed setting"], loc="outside upper center")

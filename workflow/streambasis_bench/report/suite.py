@@ -58,12 +58,11 @@ def _verdicts(claims: pd.DataFrame, kind: str) -> list[str]:
     rows = claims[claims["kind"] == kind]
     if rows.empty:
         return []
+    if (rows["verdict"] == "inconclusive").all():
+        return [f"{KINDS[kind]}: all {len(rows)} are inconclusive in this run."]
     sentences = [f"{KINDS[kind]}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold."]
     for verdict, words in (("fails", "Failing"), ("inconclusive", "Inconclusive")):
         cases = rows[rows["verdict"] == verdict]
-        if len(cases) == len(rows) > 1:
-            sentences.append(f"{words}: all.")
-            continue
         whose = [PAPERS[name.partition("-")[0]] if kind == "paper" else "" for name in cases["id"]]
         for paper, own in cases["claim"].groupby(np.array(whose), sort=False):
             subject = f"{words}, of {paper}" if paper else words
