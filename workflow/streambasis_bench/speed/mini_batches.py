@@ -6,6 +6,7 @@ that they share, the distance of held-out rows from the span of its atoms.
 
 import multiprocessing
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from unittest.mock import patch
 
 import numpy as np
 from sklearn.decomposition import IncrementalPCA, MiniBatchDictionaryLearning
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info
 
 from streambasis import OLRSC
@@ -54,11 +56,15 @@ def _dictionary(X: np.ndarray, batch_size: int) -> np.ndarray:
     model = MiniBatchDictionaryLearning(
         RANK, alpha=_alpha(X), batch_size=batch_size, random_state=0, **once
     )
-    return model.fit(X).components_
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return model.fit(X).components_
 
 
 def _incremental_pca(X: np.ndarray, batch_size: int) -> np.ndarray:
-    return IncrementalPCA(RANK, batch_size=batch_size).fit(X).components_
+    model = IncrementalPCA(RANK - 1, batch_size=batch_size).fit(X)
+    return np.vstack(
+        [model.mean_, model.components_]
+    )  # it centres the rows, so the mean is an atom
 
 
 # Each with its own default batch size; IncrementalPCA's depends on the width.
