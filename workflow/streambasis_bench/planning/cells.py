@@ -90,7 +90,9 @@ class Cells:
         else:
             shape = self.settings.catalog.likely_shape(cell.dataset, self.settings.mirror)
             stored = Stored(cell.dataset, "", shape)
-        a, b, c, d, *_ = self.settings.cost.get(cell.method, self.settings.cost["default"])
+        costs = self.settings.cost
+        names = (f"{cell.method}.{cell.dataset}", cell.method, "default")
+        a, b, c, d, *_ = next(costs[name] for name in names if name in costs)
         tasks = (run.task for run in expand(cell, stored) if not run.is_past_bound)
         sizes = ((task.n_samples, task.n_features) for task in tasks)
         fits = (1e-9 * n * (a * p + b * p * p + c * n + d * n * p) for n, p in sizes)

@@ -77,8 +77,6 @@ def protocol_notes(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
         length = tables[name].row_length
         scaling = f"scaled to length {length:g}" if length else "left as they are"
         by_scaling.setdefault(scaling, []).append(name)
-        if tables[name].sweep:
-            yield f"The cells of {name} average over its sweep; method_settings keeps points apart."
     if by_scaling:
         parts = (f"{scaling} in {', '.join(names)}" for scaling, names in by_scaling.items())
         yield f"Rows are {'; '.join(parts)}."

@@ -122,8 +122,8 @@ class Plan:
             need_records=[name for name, design in designs.items() if design.trace or design.atoms],
             kept=kept,
             set_aside=aside,
-            committed=committed and str(committed),
-            committed_digest=committed and file_digest(committed),
+            committed=str(committed) if committed else None,
+            committed_digest=file_digest(committed) if committed else None,
             borrowable=other_runs.borrowable(cells, self.cells) if committed else [],
         )
 

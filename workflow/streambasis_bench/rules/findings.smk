@@ -34,6 +34,12 @@ def measured(*names):
     return files
 
 
+def only_the_plan(wildcards):
+    """No input, but the plan is made, which finds stale outputs even if only a file is asked for."""
+    plan(wildcards.scale)
+    return []
+
+
 rule claims:
     input:
         lambda _: goal("paper", "tables"),
@@ -41,6 +47,8 @@ rule claims:
 
 
 rule check_small_claims:
+    input:
+        only_the_plan,
     output:
         "results/{scale}/claims/small_checks.csv",
         used=used("check_small_claims"),
@@ -74,6 +82,8 @@ rule check_own_claims:
 
 
 rule trace:
+    input:
+        only_the_plan,
     output:
         "results/{scale}/claims/{algorithm,olrsc|cvxmf}_trace.csv",
         used=used("{algorithm,olrsc|cvxmf}_trace"),

@@ -32,7 +32,7 @@ def found() -> None:
 
     os.setpgid(0, 0)
     # The default actions end a process even inside compiled code.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGIO):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGIO, signal.SIGALRM):
         signal.signal(number, signal.SIG_DFL)
     signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # It may still print to the terminal.
     # The parent's end closes this pipe, and Linux then sends the whole group SIGIO.
@@ -42,6 +42,12 @@ def found() -> None:
     fcntl.fcntl(parent.sentinel, fcntl.F_SETFL, os.O_ASYNC)
     if not parent.is_alive():
         os._exit(1)
+
+
+def set_alarm(seconds: int) -> None:
+    """Ends this process where SIGIO does not, as on macOS, if its parent is gone. 0 cancels it."""
+    if sys.platform != "win32":
+        signal.alarm(seconds)
 
 
 def members(leader: int) -> set[Any]:
@@ -58,12 +64,12 @@ def members(leader: int) -> set[Any]:
     return others
 
 
-def resident_mb(leader: int) -> float:
+def resident_mb(leader: int, with_members: bool) -> float:
     """Pages that forked workers share with the leader count once."""
     total = 0
     with suppress(psutil.Error):
         total += psutil.Process(leader).memory_info().rss
-    for process in members(leader):
+    for process in members(leader) if with_members else ():
         with suppress(psutil.Error):
             total += process.memory_full_info().uss
     return total / 2**20

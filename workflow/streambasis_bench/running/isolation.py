@@ -1,6 +1,7 @@
 """Call a function in a child process, under limits that cover the processes it starts too."""
 
 import errno
+import itertools
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,7 @@ from streambasis_bench.running import family
 from streambasis_bench.running.family import peak_mb
 
 POLL_SECONDS = 0.05
+FAMILY_POLLS = 10  # Looking through all processes at every poll would slow the timed runs.
 # A child that ends with one of these was stopped from outside: its run is not to blame.
 DISK_FULL = 75
 INTERRUPTS = (-signal.SIGINT, -signal.SIGTERM)
@@ -68,6 +70,8 @@ def isolated(
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if outcome:
         return outcome
+    if code < 0 and code == -signal.SIGALRM:
+        return _too_slow(limits)
     if code < 0 and code == -signal.SIGKILL:
         return Outcome("out_of_memory", "killed by the system, most likely for its memory")
     ending = signal.strsignal(-code) if code < 0 else f"exit status {code}"
@@ -78,15 +82,15 @@ def _watch(child: Any, receiver: Connection, limits: Limits) -> Outcome | None:
     """The child's outcome, or the limit that it passed, or None if it died without a word."""
     try:
         receiver.recv()  # It is ready.
-        deadline, most = time.monotonic() + limits.seconds, 0.0
+        deadline, most, polls = time.monotonic() + limits.seconds, 0.0, itertools.count(1)
         while not receiver.poll(POLL_SECONDS):
             # Its own children may hold the pipe open.
             if not child.is_alive() and not receiver.poll():
                 return None
             if time.monotonic() > deadline:
-                return Outcome("timeout", f"passed the time limit of {limits.seconds:g} s")
+                return _too_slow(limits)
             if limits.memory_mb:
-                most = max(most, family.resident_mb(child.pid))
+                most = max(most, family.resident_mb(child.pid, next(polls) % FAMILY_POLLS == 0))
                 if most > limits.memory_mb:
                     return _too_large(limits)
         outcome = receiver.recv()
@@ -101,7 +105,9 @@ def _serve(
     try:
         family.found()
         sender.send(None)
+        family.set_alarm(int(min(limits.seconds, 1e8)) + 5)
         outcome = _attempt(work, limits)
+        family.set_alarm(0)
         sys.stdout.flush()  # The parent ends this process as soon as it has the outcome.
         sys.stderr.flush()
         sender.send(outcome)
@@ -135,6 +141,10 @@ def failure(error: BaseException) -> Outcome:
 
 def is_disk_full(error: BaseException) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def _too_slow(limits: Limits) -> Outcome:
+    return Outcome("timeout", f"passed the time limit of {limits.seconds:g} s")
 
 
 def _too_large(limits: Limits) -> Outcome:

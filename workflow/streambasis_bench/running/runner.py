@@ -82,7 +82,8 @@ class Runner:
 
     def _fit_all(self, run: Run) -> tuple[Record, dict[str, np.ndarray]]:
         """All problems of a collection share this process."""
-        fits, arrays, found = [], {}, {}
+        arrays: dict[str, np.ndarray] = {}
+        fits, found = [], {}
         for samples in draw_problems(run.recipe, run.task.seed):
             result = self._fit(run, samples)
             fits.append(result.facts)

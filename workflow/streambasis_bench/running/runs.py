@@ -82,7 +82,9 @@ class Run:
     @property
     def record(self) -> str:
         """Named by its settings and data. The record itself says which code it rests on."""
-        key = digest([self.cell.code, *map(asdict, (self.task, self.recipe, self.protocol))])
+        key = digest(
+            [self.cell.code, asdict(self.task), asdict(self.recipe), asdict(self.protocol)]
+        )
         cell = f"{self.cell.experiment}/{self.task.dataset}/{self.cell.method}"
         return f"records/{cell}/seed{self.task.seed}-{key}.npz"
 

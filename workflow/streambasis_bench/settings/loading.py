@@ -34,8 +34,8 @@ def load_settings(changes: Mapping[str, Any]) -> Settings:
     joins = {name: entry.experiments for name, entry in catalog.items() if entry.experiments}
     new = [name for name in catalog if name not in defaults["data"]]
     joins |= {name: JOINED_BY_NEW_DATA for name in new if catalog[name].experiments is None}
-    for experiments in joins.values():
-        check_names(experiments, given["paper"], "experiment")
+    for joined in joins.values():
+        check_names(joined, given["paper"], "experiment")
     designs = {"paper": given["paper"], "quick": _merge(given["paper"], given["quick"])}
     settings = Settings(
         mirror=_mirror(given["mirror"]),
