@@ -59,7 +59,7 @@ class BatchEstimator(BaseEstimator):
 
     def _restore_state(self, state: dict[str, Any]) -> None:
         check_fitted_arrays(state)
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _dense_copy(self, X: Any) -> np.ndarray:
         n_bytes = self._n_entries(*X.shape) * np.dtype(checks.float_type(X)).itemsize

@@ -14,7 +14,8 @@ import numpy as np
 import scipy.sparse
 from sklearn.preprocessing import StandardScaler
 
-from streambasis.preprocessing import log_normalize, principal_components
+from streambasis.counts import log_normalize
+from streambasis.preprocessing import principal_components
 from streambasis_bench.datasets import download, layouts, store
 from streambasis_bench.datasets.download import Unavailable
 from streambasis_bench.datasets.entries import Entry, Request, Shape, Steps
@@ -49,9 +50,10 @@ def prepare(request: Request, mirror: str | None) -> Status:
         for name, samples in made.items():
             folder = store.save(source.name, samples)
             status.files.update({str(path): file_digest(path) for path in folder.glob("[!.]*")})
-            sizes = np.max([(*each.X.shape, len(each.class_names)) for each in samples], axis=0)
+            sizes = [(*each.X.shape, len(each.class_names)) for each in samples]
+            n, p, k = np.max(sizes, axis=0).tolist()
             shown = _renamed(name, wanted.name, source.name) if stands_in else name
-            status.datasets[name] = Stored(shown, str(folder), Shape(*sizes.tolist(), len(samples)))
+            status.datasets[name] = Stored(shown, str(folder), Shape(n, p, k, len(samples)))
         break
     return status
 
