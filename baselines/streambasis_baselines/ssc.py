@@ -129,8 +129,6 @@ class SSC(SparseExpressive):
         self.gamma_ = self.alpha / rho / length**2 if is_noisy else gamma / length
         return rounds
 
-    _rounds = rounds
-
 
 def largest_by_mass(C: sparse.csc_array, share: float) -> sparse.csc_array:
     """|C| with each column's largest entries, up to the one with which they reach `share` of it."""
