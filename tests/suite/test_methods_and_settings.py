@@ -105,7 +105,7 @@ def test_the_full_run_has_few_jobs_and_the_longest_is_known(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     jobs = Plan(load_settings({}), "paper").jobs
     assert len(jobs) < 100
-    assert max(jobs, key=lambda name: jobs[name].seconds).startswith("ssc.")
+    assert max(jobs, key=lambda name: jobs[name].seconds).startswith("ensc.controls.protein")
 
 
 def test_batch_methods_get_fewer_seeds_unless_one_setting_raises_them(drive, method_file):

@@ -146,22 +146,27 @@ column_order:
    largest-class, kmeans, kmeans-unit, pca-kmeans, knn-spectral, leiden, umap-kmeans, orpca-kmeans,
    ensc, ssc-omp, lsr, ssc-affine, lrr-l21, rsim]
 
-# A run's rough cost, which orders the jobs and changes no result:
-# nanoseconds per n·p, n·p², n² and n²·p, for n samples of p features, and optionally the
-# seconds that a job takes to start.
+# A run's rough cost, which orders the jobs and changes no result: nanoseconds per n·p, n·p², n² and
+# n²·p, for n samples of p features, and optionally the seconds that a job takes to start.
+# METHOD.DATASET goes before METHOD.
 cost:
-  default: [100, 0, 0, 0]
-  olrsc: [500, 0, 30, 0]
-  olrsc-f: [500, 0, 0, 0]
-  orpca: [500, 0, 30, 0]
+  default: [200, 0, 0, 0]
+  neighbor-cut: [1000, 0, 0, 0]
+  olrsc: [800, 0, 25, 0]
+  olrsc-f: [800, 0, 0, 0]
+  orpca: [800, 0, 20, 0]
+  orpca-kmeans: [750, 0, 0, 0]
   olrsc2: [2000, 3, 0, 0]
   pcp: [1000, 3, 0, 0]
   lrr: [2000, 7, 0, 0]
   lrr2: [2000, 5, 0, 0]
-  ssc: [0, 0, 500, 4]
+  ssc: [11500, 0, 40, 0.85]
   mf: [4000, 0, 0, 0]
   cvxmf: [6000, 0, 0, 0]
-  knn-spectral: [0, 0, 10, 0.05]
-  ensc: [0, 0, 100, 0.3]
-  ssc-omp: [0, 0, 50, 0.3]
+  kmeans: [750, 0, 0, 0]
+  kmeans-unit: [750, 0, 0, 0]
+  knn-spectral: [0, 0, 12, 0.026]
+  ensc: [2000, 0, 40, 0.15]
+  ensc.protein: [0, 180, 0, 4.2] # Its rows have full rank, so each needs hundreds of others.
+  ssc-omp: [0, 0, 34, 0.18]
   umap-kmeans: [1500, 0, 0, 0, 40]
