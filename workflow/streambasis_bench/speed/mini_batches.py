@@ -67,11 +67,12 @@ def _incremental_pca(X: np.ndarray, batch_size: int) -> np.ndarray:
     )  # it centres the rows, so the mean is an atom
 
 
-# Each with its own default batch size; IncrementalPCA's depends on the width.
-PEERS: dict[str, tuple[Learner, int | None]] = {
-    "SPAMS trainDL": (_spams, 512),
-    "MiniBatchDictionaryLearning": (_dictionary, 256),
-    "IncrementalPCA": (_incremental_pca, None),
+# Each with its default batch size (IncrementalPCA's depends on the width), and the lengths of
+# stream that are tried in each doubling: more where the race is close and a try is cheap.
+PEERS: dict[str, tuple[Learner, int | None, int]] = {
+    "SPAMS trainDL": (_spams, 512, 4),
+    "MiniBatchDictionaryLearning": (_dictionary, 256, 1),
+    "IncrementalPCA": (_incremental_pca, None, 1),
 }
 
 
@@ -107,16 +108,16 @@ def _compare(name: str, X: np.ndarray) -> list[Row]:
         sides = partial(_olrsc, stream, size), partial(_spams, stream, size)
         rows.append(row(f"in batches of {size}", "SPAMS trainDL", 1, "Two passes.", *sides))
 
-    lengths = [len(stream) // 2**halvings for halvings in range(5, -1, -1)]
-    our_errors = np.array([error(_olrsc(stream[:n], 64)) for n in lengths])
-    for other, (learn, default) in PEERS.items():
+    for other, (learn, default, fineness) in PEERS.items():
+        lengths = np.geomspace(len(stream) // 16, len(stream), 4 * fineness + 1).astype(int)
+        our_errors = np.array([error(_olrsc(stream[:n], 64)) for n in lengths])
         size = default or 5 * X.shape[1]
         their_errors = np.array([error(learn(stream[:n], size)) for n in lengths])
         goal = max(our_errors.min(), their_errors.min())
         n, m = (lengths[np.argmax(errors <= goal)] for errors in (our_errors, their_errors))
         note = (
             f"Each at its default batch size, until it reaches the worse side's best, {goal:.4f}: "
-            f"{n:,} rows against {m:,}, tried in doublings from {lengths[0]}. The best errors "
+            f"{n:,} rows against {m:,}, of {len(lengths)} lengths tried. The best errors "
             f"within two passes are {our_errors.min():.4f} and {their_errors.min():.4f}."
         )
         sides = partial(_olrsc, stream[:n], 64), partial(learn, stream[:m], size)
