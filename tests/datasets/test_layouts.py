@@ -56,6 +56,12 @@ def test_the_parts_of_a_libsvm_matrix_share_their_columns(tmp_path):
     assert classes.tolist() == ["1", "2", "2"]
 
 
+def test_a_row_that_starts_with_a_hash_is_no_comment(tmp_path):
+    (path := tmp_path / "toy.data").write_text("1,2,a\n#N/A,3,b\n4,5,b\n")
+    with pytest.raises(ValueError, match="#N/A"):
+        layouts.class_last([path], Entry("toy"))
+
+
 def test_plates_are_joined_by_the_names_of_genes_and_cells(tmp_path):
     texts = [
         '"a","b"\n"g1",1,2\n"g2",3,4\n"g3",5,6\n',

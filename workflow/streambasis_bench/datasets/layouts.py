@@ -96,7 +96,8 @@ def class_last(paths: Sequence[Path], entry: Entry) -> Labelled:
 
 def _comma_separated(paths: Sequence[Path], class_column: int) -> Labelled:
     lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
-    table = np.loadtxt([line for line in lines if line.strip()], dtype=str, delimiter=",")
+    filled = [line for line in lines if line.strip()]
+    table = np.loadtxt(filled, dtype=str, delimiter=",", comments=None, quotechar='"', ndmin=2)
     X = np.delete(table, class_column, axis=1).astype(float)
     return Labelled(X, np.char.strip(table[:, class_column]))
 
