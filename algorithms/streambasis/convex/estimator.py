@@ -173,7 +173,7 @@ class OnlineFactorizer(
         return values | (self.state_.stored() if hasattr(self, "state_") else {})
 
     def _restore_state(self, values: dict[str, Any]) -> None:
-        vars(self).update((file := Stored(values)).public())
+        self.__dict__.update((file := Stored(values)).public())
         if not self.__sklearn_is_fitted__():
             return
         self._stream = Stream.restored(file)

@@ -40,6 +40,9 @@ class SubspaceClusterer(
     reservoir_size: int
     callback: Callable[[Any], Any] | None
     random_state: Any
+    state_: State
+    _stream: Stream
+    _labelling: Labelling
 
     def _algorithm(self) -> Algorithm:
         raise NotImplementedError
@@ -193,7 +196,7 @@ class SubspaceClusterer(
 
     def _restore_state(self, values: dict[str, Any]) -> None:
         public = (file := Stored(values)).public()
-        vars(self).update({key: public[key] for key in public if not hasattr(type(self), key)})
+        self.__dict__.update({key: public[key] for key in public if not hasattr(type(self), key)})
         if not any(map(file.has, ("components_", "n_samples_seen_"))):
             return
         self._stream = stream = Stream.restored(file)

@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from streambasis.core.checks import chunks, dense_rows, unit_rows
-from streambasis.core.threads import threaded_map
+from streambasis.core.threads import Map, threaded_map
 from streambasis.subspace.coding import code, make_coder
 from streambasis.subspace.rounds import Rule
 from streambasis.subspace.state import Computed, State
@@ -34,6 +34,8 @@ class Pass:
     algorithm: Algorithm
     batch_size: int
     after_step: Callable[[], Any] | None = None
+    _run: Map = field(default=map, init=False)
+    _excess: float = field(default=0.0, init=False)
 
     @property
     def is_per_sample(self) -> bool:
@@ -60,7 +62,7 @@ class Pass:
         return computed
 
     def __enter__(self) -> Self:
-        self._threads, self._excess = ExitStack(), 0.0
+        self._threads = ExitStack()
         self._run = self._threads.enter_context(threaded_map())
         return self
 

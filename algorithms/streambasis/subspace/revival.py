@@ -44,6 +44,6 @@ def revive(state: State, Z: np.ndarray) -> None:
         return
     columns, A = np.flatnonzero(Z[row]), state.A.astype(np.float64)
     z = Z[row, columns].astype(np.float64)
-    start = np.random.RandomState(state.n_seen % 2**32).standard_normal((len(A), len(z)))
-    start = np.linalg.solve(A / (np.trace(A) or 1) + 1e-5 * np.eye(len(A)), start)
+    draws = np.random.RandomState(state.n_seen % 2**32).standard_normal((len(A), len(z)))
+    start = np.linalg.solve(A / (np.trace(A) or 1) + 1e-5 * np.eye(len(A)), draws)
     state.D[:, columns] += start / np.linalg.norm(start, axis=0) * np.abs(z) / np.linalg.norm(z)

@@ -53,7 +53,7 @@ def step_three(step: Step = cvxmf.step, steps: int = 20) -> Finding:
             chosen = step(state, X[row], row, choice).chosen[0]
             best = optima.cvxmf_step(sets, chosen, X[row[0]], g.A, g.B)
             gaps.append(relative_error(basis_cost(g, g.D) + g.constant, best + g.constant))
-            swaps += np.any(before != hulls.origins[:-1])
+            swaps += not np.array_equal(before, hulls.origins[:-1])
         parts.append(agrees(f"largest gap in ĝ_t for {regions}", gaps))
     return together(*parts, note=f"{2 * steps} steps, of which {swaps} swapped")
 

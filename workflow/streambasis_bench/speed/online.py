@@ -40,8 +40,8 @@ def per_sample(data: Data) -> Iterator[Row]:
 
 
 def _cvxmf(X: np.ndarray) -> np.ndarray:
-    paper = {"n_representatives": 25, "alpha": 0.1, "max_iter": 1200}
-    return OnlineConvexMF(K, cluster_on=None, random_state=0, **paper).fit(X).components_
+    model = OnlineConvexMF(K, n_representatives=25, alpha=0.1, max_iter=1200, random_state=0)
+    return model.set_params(cluster_on=None).fit(X).components_
 
 
 def _errors(X: np.ndarray, atoms: np.ndarray) -> str:
