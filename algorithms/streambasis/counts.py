@@ -38,6 +38,8 @@ def variable_genes(counts: Any, how_many: int) -> np.ndarray:
     moments = column_moments(counts, normalize)
     mean, variance = moments.means[0], moments.variances[0]
     seen = np.flatnonzero((moments.nonzero[0] >= MIN_CELLS) & (variance > 0))
+    if not len(seen):  # A handful of cells.
+        seen = np.flatnonzero(variance > 0)
     if len(seen) <= how_many:
         return seen
     dispersion = pd.Series(np.log(variance[seen] / mean[seen]))

@@ -8,9 +8,9 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
-from streambasis.counts import MIN_CELLS, log_normalize, variable_genes
+from streambasis.counts import log_normalize, variable_genes
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import dense, first_entry, map_rows, row_blocks, sample_rows
+from streambasis.io.blocks import busy, dense, first_entry, map_rows, row_blocks, sample_rows
 from streambasis.io.data import warn
 from streambasis.io.moments import column_moments
 
@@ -80,7 +80,7 @@ class Preparation:
     def _fit_genes(self, counts: Any, how_many: int, pca: int | None) -> "Preparation":
         self.genes = variable_genes(counts, how_many)
         if not len(self.genes):
-            raise InputError(f"no column of counts varies and is above 0 in {MIN_CELLS} rows")
+            raise InputError("all rows have the same shares of counts, so no gene tells them apart")
         logs = map_rows(self._selected, counts, "Selecting genes")
         moments = column_moments(logs)
         self.scale = np.sqrt(np.where(moments.variances[0] > 1e-12, moments.variances[0], 1))
@@ -94,7 +94,8 @@ class Preparation:
     def _fit_axes(self, rows: Any, count: int, solver: str) -> None:
         if count >= min(rows.shape):
             raise InputError(f"--pca must be less than {min(rows.shape):,} for this file")
-        fitted = PCA(count, svd_solver=solver, random_state=0).fit(rows)
+        with busy("Finding principal components"):
+            fitted = PCA(count, svd_solver=solver, random_state=0).fit(rows)
         self.centre, self.axes = np.ravel(fitted.mean_), fitted.components_
 
     def check(self, data: Data) -> None:

@@ -48,6 +48,12 @@ def test_noise_is_said_to_have_no_clear_clusters(run, draw):
     assert "no clear clusters" in Path("o/report.html").read_text(encoding="utf-8")
 
 
+def test_the_resolution_moves_the_number_of_clusters(run):
+    measurements().to_csv("a.csv")
+    run("fit a.csv --resolution 4 --out o")
+    assert pd.read_csv("o/labels.csv")["cluster"].nunique() > 3
+
+
 def test_the_other_methods_need_k_and_give_no_confidence(run):
     measurements().to_csv("a.csv")
     assert "pass -k" in run("fit a.csv --method online-cvxmf", 1).err

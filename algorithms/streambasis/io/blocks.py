@@ -19,6 +19,11 @@ def progress(what: str, total: int | None, unit: str = "rows") -> tqdm:
     return tqdm(desc=what, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
 
 
+def busy(what: str) -> tqdm:
+    """Shows, on a terminal, the name of a long step that reports no progress."""
+    return tqdm(desc=what, bar_format="{desc} ...", leave=False, disable=None)
+
+
 def row_blocks(X: Any, what: str, stored: int | None = None) -> Iterator[tuple[int, Any]]:
     """Yield each block's first row number and the block.
 

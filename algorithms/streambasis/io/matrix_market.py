@@ -8,6 +8,7 @@ from typing import IO, Any
 import scipy.io
 
 from streambasis.io.arrays import from_matrix
+from streambasis.io.blocks import busy
 from streambasis.io.child import in_child
 from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
 from streambasis.io.text import MAX_LINE, open_file
@@ -25,7 +26,7 @@ def read_mtx(path: Path, options: Options) -> Data:
 
 
 def _parse(path: Path, transpose: bool) -> Any:
-    with open_file(path) as file:
+    with open_file(path) as file, busy("Reading"):
         # R writes 100000 as 1e+05 under an integer header too, which SciPy would read as 1.
         banner = re.sub(rb"(?i)(unsigned-)?integer", b"real", file.readline(MAX_LINE))
         sizes = b"%"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis.io.blocks import busy
 from streambasis.io.columns import Roles, from_cells
 from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
 from streambasis.io.table_layout import Layout, find_layout
@@ -16,9 +17,11 @@ EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
 
 
 def read_table(path: Path, options: Options, separator: str | None = None) -> Data:
-    layout = _survey(path, options, separator)
-    roles = Roles.find(layout.names, layout.width, options)
-    data = from_cells(_cells(path, options, layout, roles.as_text), roles, layout.decimal, options)
+    with busy("Reading"):
+        layout = _survey(path, options, separator)
+        roles = Roles.find(layout.names, layout.width, options)
+        cells = _cells(path, options, layout, roles.as_text)
+    data = from_cells(cells, roles, layout.decimal, options)
     data.notes[:0] = layout.notes
     return data
 

@@ -26,7 +26,11 @@ def write_annotated(
     entry: dict[str, Any],
 ) -> None:
     """Cells that were left out stay in the copy, with no cluster."""
-    with replacing(target) as partial, warnings.catch_warnings(action="ignore"):
+    with (
+        replacing(target) as partial,
+        warnings.catch_warnings(action="ignore"),
+        anndata.settings.override(allow_write_nullable_strings=True),
+    ):
         _copy(source, partial)
         with h5py.File(partial, "r+") as file:
             obs = anndata.io.read_elem(file["obs"])
@@ -35,8 +39,7 @@ def write_annotated(
             labels[places], sureness[places] = clusters, confidence
             columns = obs_columns(KEY, labels, None if confidence is None else sureness)
             obs = obs.drop(columns=f"{KEY}_confidence", errors="ignore").assign(**columns)
-            with anndata.settings.override(allow_write_nullable_strings=True):
-                anndata.io.write_elem(file, "obs", obs)
+            anndata.io.write_elem(file, "obs", obs)
             if "uns" not in file:
                 anndata.io.write_elem(file, "uns", {})
             anndata.io.write_elem(file["uns"], KEY, entry)

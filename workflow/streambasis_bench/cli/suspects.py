@@ -9,13 +9,20 @@ from scipy.spatial.distance import cdist
 
 from streambasis.counts import depths
 from streambasis.io import TABLES, Data
-from streambasis.io.blocks import dense, per_row, row_blocks, sample_rows
+from streambasis.io.blocks import sample_rows
 from streambasis.io.data import flags, listing, warn
 from streambasis.io.moments import Moments, column_moments
 from streambasis.preprocessing import Preparation
+from streambasis_bench.cli.extremes import (
+    FEW,
+    SAMPLE,
+    distances_from_centre,
+    dwarfing,
+    largest_deviations,
+    outstanding,
+    total_row,
+)
 
-FEW = 10  # More rows or columns than this are part of the data, however large they are.
-SAMPLE = 5000
 BARCODE = re.compile(r"[ACGT]{12}")
 ENSEMBL_GENE = re.compile(r"^ENS[A-Z]*[GT]\d{11}")
 
@@ -39,12 +46,12 @@ def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
 
 def check_rows(data: Data, preparation: Preparation, X: Any) -> np.ndarray:
     """Warn of the few rows that lie far outside the rest, and return their mask."""
-    far = _outstanding(_distances(X), 4)
+    far = outstanding(distances_from_centre(X), 4)
     if preparation.counts:  # Normalising hides a row's size.
-        far |= _outstanding(depths(data.X)[0], 10)
+        far |= outstanding(depths(data.X)[0], 10)
     elif preparation.scale is not None and not sparse.issparse(data.X):
-        far |= _outstanding(_largest_deviations(data.X), 5)  # So does a scale that it has set.
-    total = _total_row(data.X)
+        far |= outstanding(largest_deviations(data.X), 5)  # So does a scale that it has set.
+    total = total_row(data.X)
     if total is not None:
         far[total] = True
     if far.any():
@@ -71,17 +78,17 @@ def check_columns(
         return  # In the second case the far rows have set the scales.
     if preparation.counts:  # Such a column sets each row's total, by which all others are divided.
         shares = np.ravel(rows.sum(axis=0)) / max(rows.sum(), 1e-300)
-        large = np.flatnonzero(_outstanding(shares, 10) & (shares > 0.02))
+        large = np.flatnonzero(outstanding(shares, 10) & (shares > 0.02))
         large = large if shares[large].sum() > 0.1 else large[:0]
         measure, other_way = f"with {min(shares[large].sum(), 0.999):.1%} of all counts", ""
     else:
         moments, weights = column_moments(rows), preparation.weights(rows.shape[1])
         spreads = np.sqrt(moments.variances[0]) * weights
-        large = _dwarfing(spreads)
+        large = dwarfing(spreads)
         share = (spreads[large] ** 2).sum() / max((spreads**2).sum(), 1e-300)
         measure = f"with {min(share, 0.999):.1%} of all variance"
         if not len(large) and by_direction and preparation.centre is None:
-            large, measure = _dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
+            large, measure = dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
         other_way = "Measurements in other units need --standardize. "
     if len(large):
         names = data.columns[large]
@@ -91,7 +98,7 @@ def check_columns(
             f"{other_way}To leave out a code, a date, a position or a tally, pass "
             + flags("--drop", names),
         )
-    elif (total := _total_row(rows.T)) is not None:
+    elif (total := total_row(rows.T)) is not None:
         names = data.columns[[total]]
         warn(
             f"{_subject('Column', names)} is the sum of the others, which so count twice. To leave "
@@ -136,63 +143,3 @@ def _suspect(data: Data, message: str) -> None:
 
 def _subject(kind: str, names: Any) -> str:
     return f"{kind}{'s' * (len(names) > 1)} {listing(names, FEW)}"
-
-
-def _outstanding(sizes: np.ndarray, factor: float) -> np.ndarray:
-    """A mask of those that are `factor` times as large as all but the largest few."""
-    rank = len(sizes) - 1 - min(FEW, len(sizes) // 3)
-    usual = np.partition(sizes, rank)[rank]
-    return (sizes > factor * usual) & (usual > 0)
-
-
-def _dwarfing(sizes: np.ndarray) -> np.ndarray:
-    """The places of the few largest, if they stand apart and outweigh all the rest together."""
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    ranked = sizes[order]
-    for count in range(min(FEW, len(order) - 1), 0, -1):
-        own, rest = np.linalg.norm(ranked[:count]), np.linalg.norm(ranked[count:])
-        step = ranked[count - 1] / ranked[count]
-        if 2 * count > len(order):  # Most columns, which may well be those that hold the clusters.
-            stands_out = step > 30 and count <= 4 and len(order) > count + 1
-        else:
-            stands_out = (step > 3 and own > (3 if count == 1 else 4.5) * rest) or (
-                step > 10 and 2 * own > rest
-            )
-        if stands_out:
-            return np.sort(order[:count])
-    return order[:0]
-
-
-def _distances(X: Any) -> np.ndarray:
-    sample = X[sample_rows(X, SAMPLE)]
-    if not sparse.issparse(X):
-        centre = np.median(sample, axis=0).astype(float)
-        return per_row(lambda rows: np.linalg.norm(rows - centre, axis=1), X, "Checking rows")
-    centre = sample.astype(float).mean(axis=0)
-    squares = per_row(lambda r: (r * r).sum(axis=1) - 2 * r @ centre, X, "Checking rows")
-    return np.sqrt(np.maximum(squares + centre @ centre, 0))
-
-
-def _largest_deviations(X: Any) -> np.ndarray:
-    """Each row's oddest value, in units that odd values do not set."""
-    sample = X[sample_rows(X, SAMPLE)]
-    centre = np.median(sample, axis=0)
-    half, most = np.quantile(np.abs(sample - centre), [0.5, 0.9], axis=0, method="lower")
-    unit = np.where(half > 0, most, np.inf)
-    return per_row(lambda rows: (np.abs(rows - centre) / unit).max(axis=1), X, "Checking rows")
-
-
-def _total_row(X: Any) -> int | None:
-    """The place of a row that is the sum of the others, to within rounding."""
-    if X.shape[0] < 4 or X.shape[1] < 2:
-        return None
-    X = X.tocsr() if sparse.issparse(X) else X
-    sums, largest, place = np.zeros(X.shape[1]), 0.0, 0
-    for start, rows in row_blocks(X, "Checking rows"):
-        sums += np.ravel(rows.sum(axis=0))
-        sizes = np.ravel(abs(rows).sum(axis=1))
-        if sizes.max() > largest:
-            largest, place = sizes.max(), start + int(sizes.argmax())
-    filled = sums != 0
-    agrees = np.isclose(2 * dense(X[[place]])[0, filled], sums[filled], rtol=2e-3, atol=0)
-    return place if len(agrees) > 1 and agrees.mean() > 0.9 else None

@@ -10,7 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
-from streambasis.io.blocks import dense, progress
+from streambasis.io.blocks import busy, dense
 
 MAX_POINTS = 2000
 LEAST_POINTS = 20  # Of a cluster, so that small ones show among a million rows.
@@ -33,10 +33,9 @@ def embed(X: Any, clusters: np.ndarray, by_direction: bool, names: Any = None) -
     rows = X[np.sort(shown)][np.argsort(np.argsort(shown))].astype(float)
     if rows.shape[1] <= 2:
         points = np.c_[dense(rows), np.zeros(len(shown))][:, :2]
-        axes = "The prepared columns" if names is None else " across, and ".join(map(str, names))
-        return Embedding(
-            shown, points, axes + (" upwards." if rows.shape[1] == 2 and names is not None else ".")
-        )
+        axes = zip(("Across", "Upwards"), [] if names is None else names, strict=False)
+        caption = " ".join(f"{axis}: {name}." for axis, name in axes)
+        return Embedding(shown, points, caption or "The prepared columns.")
 
     count = min(50, min(rows.shape) - 1)
     if count < 2 or not (rows[1:] - rows[:-1] != 0).sum():
@@ -49,7 +48,7 @@ def embed(X: Any, clusters: np.ndarray, by_direction: bool, names: Any = None) -
         return Embedding(shown, components[:, :2], caption)
     if by_direction:
         components = pca.fit_transform(normalize(rows))
-    with progress("Laying out the map", None, "steps"):
+    with busy("Laying out the map"):
         tsne = TSNE(perplexity=20, max_iter=400, angle=0.8, random_state=0)
         points = tsne.fit_transform(components)
     caption = (
