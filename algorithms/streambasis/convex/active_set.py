@@ -10,33 +10,6 @@ _RIDGE, _TOL = 1e-13, 1e-12
 
 
 @kernel(fastmath=FAST_SUMS)
-def _extend_factor(L: np.ndarray, ridges: np.ndarray, start: int, stop: int) -> None:
-    """Turn these rows of a matrix into those of its Cholesky factor, with reciprocal pivots."""
-    done = 0  # the columns that are solved for, in the rows at hand
-    for i in range(start, stop):
-        if (i - start) % 4 == 0:
-            done = i if i + 4 <= stop else 0
-            if done:
-                _forward_four(L, i)
-        for j in range(done, i):
-            L[i, j] = (L[i, j] - dot(L[j], L[i], j)) * L[j, j]
-        # The ridge turns a flat direction into a long step, which ends at a bound.
-        pivot = max(L[i, i] - dot(L[i], L[i], i), 0.0) + ridges[i]
-        L[i, i] = 1 / np.sqrt(pivot) if pivot > 0 else 0.0
-
-
-@kernel(fastmath=FAST_SUMS)
-def _forward_four(L: np.ndarray, i: int) -> None:
-    """`forward` for the four rows from i, which then share each pass over the triangle above."""
-    a, b, c, d = L[i], L[i + 1], L[i + 2], L[i + 3]
-    for j in range(i):
-        row, p, q, r, s = L[j], a[j], b[j], c[j], d[j]
-        for k in range(j):
-            p, q, r, s = p - row[k] * a[k], q - row[k] * b[k], r - row[k] * c[k], s - row[k] * d[k]
-        a[j], b[j], c[j], d[j] = p * row[j], q * row[j], r * row[j], s * row[j]
-
-
-@kernel(fastmath=FAST_SUMS)
 def minimise(
     H: np.ndarray, c: np.ndarray, sets: np.ndarray, w: np.ndarray, allowed: np.ndarray
 ) -> bool:
@@ -73,8 +46,10 @@ def minimise(
             for j in range(i + 1):
                 b, t = free[j], anchor[sets[free[j]]]
                 L[i, j] = H[a, b] - H[a, t] - H[s, b] + H[s, t]
-            step[i] = _RIDGE * (H[a, a] + H[s, s])
-        _extend_factor(L, step, n_factored, n_free)
+            forward(L, L[i], i)
+            # The ridge turns a flat direction into a long step, which ends at a bound.
+            pivot = max(L[i, i] - dot(L[i], L[i], i), 0.0) + _RIDGE * (H[a, a] + H[s, s])
+            L[i, i] = 1 / np.sqrt(pivot) if pivot > 0 else 0.0
         n_factored = n_free
 
         for i in range(n_free):
