@@ -17,11 +17,11 @@ MEAN_BINS = 20
 def normalize(counts: Any, columns: np.ndarray | None = None) -> Any:
     """Each row's counts per 10,000, in all of its columns or in the given ones."""
     totals = np.ravel(counts.sum(axis=1))
-    factors = 1e4 / np.where(totals > 0, totals, 1)
+    totals = np.where(totals > 0, totals, 1)
     rows = counts if columns is None else counts[:, columns]
     if not sparse.issparse(rows):
-        return rows * factors[:, None]
-    values = rows.data * np.repeat(factors, np.diff(rows.indptr))
+        return rows / totals[:, None] * 1e4
+    values = rows.data / np.repeat(totals, np.diff(rows.indptr)) * 1e4
     return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
 
 
