@@ -93,7 +93,7 @@ def _representation(adata: Any, name: str) -> Any:
         raise ValueError(f"adata has no X; pass one of {list(adata.obsm)} as use_rep.")
     X = X.to_memory() if hasattr(X, "to_memory") else X
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
-    first = X[:100].data if sparse.issparse(X) else X[:100]
+    first: Any = X[:100].data if sparse.issparse(X) else X[:100]
     if (
         name == "X"
         and first.size
