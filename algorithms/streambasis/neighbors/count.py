@@ -3,7 +3,7 @@
 import numpy as np
 
 from streambasis.neighbors.graph_kernels import Graph
-from streambasis.neighbors.partition import pieces_of
+from streambasis.neighbors.partition import n_pieces
 from streambasis.neighbors.search import cuts_by_count
 
 PATH_PULL = 0.02
@@ -12,16 +12,21 @@ SLOPE = 0.15
 USUAL_MOST = 60  # clusters looked for, unless the cut is still flat there
 
 
+def counting_reach(n_neighbors: int, n: int) -> int:
+    """Before k is known."""
+    return int(min(n_neighbors, max(4, n**0.5 / 4)))
+
+
 def find_count(graph: Graph, chance: float, seed: int, resolution: float = 1) -> tuple[int, float]:
     """The number, and how clearly it stands out. `chance` is a cut of data without clusters."""
-    n, n_pieces = len(graph.volume), int(np.count_nonzero(np.bincount(pieces_of(graph)) >= 5))
-    limit, most = n // 4, 2 * max(USUAL_MOST, n_pieces)
+    n, apart = len(graph.volume), n_pieces(graph)
+    limit, most = n // 4, 2 * max(USUAL_MOST, apart)
     if limit < 3:
         return min(round(2 * resolution), n) or 1, 0.0
     while True:
         cuts = cuts_by_count(graph, min(most, limit), PATH_PULL, seed)
         scores = _knees(cuts, chance)
-        k = max(int(scores.argmax()) + 1, n_pieces)
+        k = max(int(scores.argmax()) + 1, apart)
         if most >= limit or 2 * k * max(resolution, 1) < 0.9 * most:
             break
         most = int(2 * most * max(resolution, 1))

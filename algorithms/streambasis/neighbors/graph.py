@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from streambasis.core.checks import unit_rows
 from streambasis.core.threads import Map
 from streambasis.neighbors.graph_kernels import Graph
-from streambasis.neighbors.nearest import DISTANCE, Index, make_index, nearest
+from streambasis.neighbors.nearest import Index, make_index, nearest
 
 DENSITY = 1.0
 
@@ -64,13 +63,3 @@ def make_graph(neighbours: Neighbours, K: int) -> Graph:
 
 def graph_of(points: np.ndarray, metric: str, K: int, run: Map = map) -> Graph:
     return make_graph(find_neighbours(make_index(points, metric, run), K, run), K)
-
-
-def without_clusters(points: np.ndarray, metric: str, seed: int, flat: bool = False) -> np.ndarray:
-    """As many points with the same mean and covariance: Gaussian, or uniform in a box if `flat`."""
-    random, mean = np.random.default_rng(seed), points.mean(axis=0, dtype=np.float64)
-    squares, vectors = np.linalg.eigh((points - mean).T @ (points - mean) / len(points))
-    shape = points.shape
-    draws = random.uniform(-(3**0.5), 3**0.5, shape) if flat else random.standard_normal(shape)
-    drawn = mean + draws * np.sqrt(np.abs(squares)) @ vectors.T
-    return (drawn if metric == DISTANCE else unit_rows(drawn)).astype(np.float32)

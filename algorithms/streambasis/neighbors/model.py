@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from streambasis.core.threads import Map, blocks
-from streambasis.neighbors.choice import HEAT_ROWS, Search, chance_cut, choose_view
-from streambasis.neighbors.count import find_count
-from streambasis.neighbors.graph import Neighbours, find_neighbours, graph_of, make_graph, reach
+from streambasis.neighbors.chance import beats_chance
+from streambasis.neighbors.choice import HEAT_ROWS, Search, choose_view
+from streambasis.neighbors.count import counting_reach, find_count
+from streambasis.neighbors.graph import Neighbours, find_neighbours, make_graph, reach
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
 from streambasis.neighbors.partition import cut_graph, gaussian_if_close, place_pieces
 from streambasis.neighbors.reduction import Basis, principal_basis
@@ -18,7 +19,6 @@ from streambasis.neighbors.views import View, make_views
 
 BASIS_ROWS = 6000
 FEW_DISTINCT = 20
-NOISE_SHARE = 0.65  # of the cut that chance gives; a higher cut is no sign of clusters
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def build(
     if n <= 2 or k == 1 or (search.n_clusters and k == n):
         view, chance = make_views(Z[distinct[:HEAT_ROWS]], 1, search.views, plain)[0], 1.0
     else:
-        trial, k = choose_view(Z[distinct], search, plain, run)
+        trial = choose_view(Z[distinct], search, plain, run)
         view, chance = trial.view, trial.chance
 
     report(f"Linking {n:,} distinct rows in the {view.name} view")
@@ -74,7 +74,7 @@ def cut(model: Model, search: Search, run: Map) -> Model:
     if k is None and n <= FEW_DISTINCT and len(model.nodes) >= 5 * n:
         k = n  # a few values, each often repeated
     if k is None and n > 2:
-        graph = make_graph(model.neighbours, reach(search.n_neighbors, n, int(2 * n**0.5)))
+        graph = make_graph(model.neighbours, counting_reach(search.n_neighbors, n))
         k, _ = find_count(graph, model.chance, search.seed)
         clear = _beats_chance(model, points, k, search)
         if search.resolution != 1 and clear:
@@ -89,8 +89,7 @@ def cut(model: Model, search: Search, run: Map) -> Model:
 
     graph = make_graph(model.neighbours, reach(search.n_neighbors, n, k))
     labels = cut_graph(graph, k, search.seed, 8 if n < 20_000 else 4, run)
-    flat = points
-    labels = place_pieces(graph, labels, points, model.view.metric, flat, search.seed)
+    labels = place_pieces(graph, labels, points, model.view.metric, search.seed)
     if model.view.metric != ABSOLUTE_COSINE:
         labels = gaussian_if_close(graph, labels, points)
     ranks = np.argsort(np.argsort(-np.bincount(labels[model.nodes]), kind="stable"))
@@ -99,16 +98,9 @@ def cut(model: Model, search: Search, run: Map) -> Model:
 
 
 def _beats_chance(model: Model, points: np.ndarray, k: int, search: Search) -> bool:
-    points, metric = points[: max(HEAT_ROWS, 40 * k)], model.view.metric
+    points = points[: max(HEAT_ROWS, 40 * k)]
     K = reach(search.n_neighbors, len(points), k)
-    graph = graph_of(points, metric, K)
-    found = objective(graph, cut_graph(graph, k, search.seed, 1))
-    chance = min(chance_cut(points, metric, k, K, search.seed, flat) for flat in (False, True))
-    LOG.append(found / (chance + 1e-9))
-    return found < NOISE_SHARE * chance
-
-
-LOG = []
+    return beats_chance(points, model.view.metric, k, K, search.seed)
 
 
 def _distinct(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from streambasis.core.checks import check_counts, check_positive
@@ -199,6 +199,8 @@ class NeighborCut(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
+        # scikit-learn's checks read this from anything that has predict_proba.
+        tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
 
     def _check_settings(self) -> None:

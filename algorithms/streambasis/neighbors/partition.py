@@ -14,15 +14,19 @@ from streambasis.neighbors.views import cluster_means
 
 # The plain normalized cut spends clusters on a few outliers, so there is a pull to equal sizes.
 PULL = 0.07
-WEAK_PULL, WEAK_SHARE = 0.015, 0.7  # a weaker one must bring the cut down to this share
+WEAK_PULL, WEAK_SHARE = 0.015, 0.75  # a weaker one must bring the cut down to this share
 FAINT_PULL, FAINT_SHARE, CLEAN = 0.002, 0.2, 0.005  # and a faint one must also end this low
 GAUSSIAN_SLACK = 1.5
 
 
-def cut_graph(graph: Graph, k: int, seed: int, n_starts: int, run: Map = map) -> np.ndarray:
+def cut_graph(
+    graph: Graph, k: int, seed: int, n_starts: int, run: Map = map, weak: bool = True
+) -> np.ndarray:
     """The lowest cut into clusters of like size, unless unequal ones are much cleaner."""
     labels = lowest_cut(graph, k, PULL, seed, n_starts, run).labels
-    for pull, share, most in (WEAK_PULL, WEAK_SHARE, 1), (FAINT_PULL, FAINT_SHARE, CLEAN):
+    for pull, share, most in [(WEAK_PULL, WEAK_SHARE, 1)] * weak + [
+        (FAINT_PULL, FAINT_SHARE, CLEAN)
+    ]:
         if (cut := objective(graph, labels)) < 1e-9:
             break
         other = lowest_cut(graph, k, pull, seed, -(-n_starts // 2), run).labels
@@ -37,24 +41,26 @@ def pieces_of(graph: Graph) -> np.ndarray:
     return connected_components(links, connection="strong")[1]
 
 
+def n_pieces(graph: Graph) -> int:
+    """Those of five rows or more."""
+    return int(np.count_nonzero(np.bincount(pieces_of(graph)) >= 5))
+
+
 def n_large_pieces(graph: Graph, k: int) -> int:
     """The pieces that hold a tenth of an even cluster or more."""
     return int(np.count_nonzero(np.bincount(pieces_of(graph), graph.volume) > 0.1 / k))
 
 
 def place_pieces(
-    graph: Graph, labels: np.ndarray, points: np.ndarray, metric: str, flat: np.ndarray, seed: int
+    graph: Graph, labels: np.ndarray, points: np.ndarray, metric: str, seed: int
 ) -> np.ndarray:
-    """A piece with no link to the rest costs nothing in any cluster, so distance must place it.
-
-    `flat` has the rows in coordinates in which a mean makes sense.
-    """
+    """A piece with no link to the rest costs nothing in any cluster, so distance must place it."""
     pieces, k = pieces_of(graph), labels.max() + 1
     sizes = np.bincount(pieces)
     if len(sizes) > k and n_large_pieces(graph, k) > k and objective(graph, labels) < CLEAN:
         groups = KMeans(k, n_init=10, random_state=seed)
         return renumber(
-            groups.fit_predict(cluster_means(flat, pieces), sample_weight=sizes)[pieces]
+            groups.fit_predict(cluster_means(points, pieces), sample_weight=sizes)[pieces]
         )
     # A stray is a whole piece that is a minor part of its cluster.
     pairs, counts = np.unique(pieces.astype(np.int64) * k + labels, return_counts=True)
