@@ -36,7 +36,7 @@ def _links(n_groups: int) -> _Links:
     return _Links(np.zeros(n_groups), np.empty(n_groups + 1, np.int32))
 
 
-@kernel(inline="always")
+@kernel()
 def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: int) -> int:
     """Add a node's edges to `links`, which lists `count` groups. Returns the new count."""
     for edge in range(graph.starts[node], graph.starts[node + 1]):
@@ -172,33 +172,49 @@ def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
 def join(graph: Graph, k: int, tau: float) -> np.ndarray:
     """Join the linked pair that loses the least worth, until k remain or none is linked."""
     n = len(graph.volume)
-    labels, links = np.arange(n).astype(np.int32), _links(n)
+    labels, links, left = np.arange(n).astype(np.int32), _links(n), n
     assoc, volume, age = graph.inner.copy(), graph.volume.copy(), np.zeros(n, np.int64)
     ring = np.arange(n)  # each cluster's nodes form a cycle
-    offers = [(0.0, 0, 0, 0, 0.0) for _ in range(0)]
-    for turn in range(2 * n - k):
-        a = turn
-        if turn >= n:  # every node has made its offers: take the best that still stands
-            a = -1
-            while a < 0 and offers:
-                _, a, b, made, joined = heapq.heappop(offers)
-                a = a if max(age[a], age[b]) <= made else -1
-            if a < 0:
-                break
-            assoc[a], volume[a], age[a], age[b] = joined, volume[a] + volume[b], turn, 2 * n
+    offers = [(np.inf, 0, 0, -1, 0.0)]  # loss, the pair, when it was made, and their joint assoc
+    for node in range(n):
+        _offer(graph, node, labels, ring, assoc, volume, tau, 0, links, offers)
+    while left > k and len(offers) > 0:
+        _, a, b, made, joined = heapq.heappop(offers)
+        if max(age[a], age[b]) <= made:
+            left -= 1
+            assoc[a], age[a], age[b] = joined, n - left, n
+            volume[a] += volume[b]
+            member = ring[b]
+            while labels[member] == b:
+                labels[member] = a
+                member = ring[member]
             ring[a], ring[b] = ring[b], ring[a]
-            node = ring[a]
-            while labels[node] == b:
-                labels[node], node = a, ring[node]
-        node, count = ring[a], _gather(graph, a, labels, links, 0)
-        while node != a:
-            node, count = ring[node], _gather(graph, node, labels, links, count)
-        for place in range(count):
-            b = np.int64(links.groups[place])
-            if b < a or (b > a and turn >= n):
-                joined = assoc[a] + assoc[b] + 2 * links.weight[b]
-                apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
-                loss = apart - joined / (volume[a] + volume[b] + tau)
-                heapq.heappush(offers, (loss, a, b, turn, joined))
-            links.weight[b] = 0
+            _offer(graph, a, labels, ring, assoc, volume, tau, n - left, links, offers)
     return renumber(labels)
+
+
+@kernel()
+def _offer(
+    graph: Graph,
+    a: int,
+    labels: np.ndarray,
+    ring: np.ndarray,
+    assoc: np.ndarray,
+    volume: np.ndarray,
+    tau: float,
+    now: int,
+    links: _Links,
+    offers: list[tuple[float, int, int, int, float]],
+) -> None:
+    """Push what joining cluster a to each neighbour would lose; at first, each pair once."""
+    count, node = _gather(graph, a, labels, links, 0), ring[a]
+    while node != a:
+        count = _gather(graph, node, labels, links, count)
+        node = ring[node]
+    for place in range(count):
+        b = np.int64(links.groups[place])
+        if b < a or (b > a and now > 0):
+            joined = assoc[a] + assoc[b] + 2 * links.weight[b]
+            apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
+            heapq.heappush(offers, (apart - joined / (volume[a] + volume[b] + tau), a, b, now, joined))
+        links.weight[b] = 0
