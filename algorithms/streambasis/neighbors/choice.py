@@ -42,9 +42,8 @@ def choose_view(Z: np.ndarray, search: Search, plain: bool, run: Map) -> Trial:
     k = search.n_clusters or min(FIRST_GUESS, max(len(Z) // 10, 2))
     trials = _heat(Z, k, search, plain, run)
     # The views depend on k and k on the view, so without k the two are found in turn.
-    for _ in range(0 if search.n_clusters else ROUNDS):
-        counts = run(lambda trial: _count(trial, Z, search), trials[:COUNTED])
-        if (found := max(counts, key=lambda count: count[1])[0]) == k:
+    for _ in range(0 if search.n_clusters else 2):
+        if (found := _count(trials[0], Z, search)) == k:
             break
         k, trials = found, _heat(Z, found, search, plain, run)
     if len(Z) > 1.5 * len(trials[0].labels):
@@ -53,9 +52,6 @@ def choose_view(Z: np.ndarray, search: Search, plain: bool, run: Map) -> Trial:
     best = trials[0]
     points = best.view.points(Z[: len(best.labels)])
     return best._replace(view=sharpened(best.view, points, best.labels))
-
-
-ROUNDS, COUNTED = 2, 3
 
 
 def _heat(Z: np.ndarray, k: int, search: Search, plain: bool, run: Map) -> list[Trial]:
@@ -84,7 +80,7 @@ def _try(view: View, Z: np.ndarray, k: int, search: Search, chance: float | None
     return Trial(view, labels, chance, score * HANDICAPS.get(view.name, 1), is_clean)
 
 
-def _count(trial: Trial, Z: np.ndarray, search: Search) -> tuple[int, float]:
+def _count(trial: Trial, Z: np.ndarray, search: Search) -> int:
     points = trial.view.points(Z[: len(trial.labels)])
     graph = graph_of(points, trial.view.metric, counting_reach(search.n_neighbors, len(points)))
     return find_count(graph, trial.chance, search.seed)

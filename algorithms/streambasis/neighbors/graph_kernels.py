@@ -11,6 +11,7 @@ import numpy as np
 
 from streambasis.core.compiling import kernel
 
+_SWEEPS = 2  # further ones move few nodes, and refining moves those anyway
 _GAIN = 1e-12  # a move must gain more than rounding could, or two moves might undo each other
 
 
@@ -39,9 +40,10 @@ def _links(n_groups: int) -> _Links:
 @kernel()
 def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: int) -> int:
     """Add a node's edges to `links`, which lists `count` groups. Returns the new count."""
-    for edge in range(graph.starts[node], graph.starts[node + 1]):
-        group = labels[graph.targets[edge]]
-        links.groups[count] = group
+    # Unsigned indices spare the checks for negative ones, in the loop that takes most of the time.
+    for edge in range(np.uint64(graph.starts[node]), np.uint64(graph.starts[node + 1])):
+        group = np.uint32(labels[np.uint32(graph.targets[edge])])
+        links.groups[np.uint64(count)] = group
         count += links.weight[group] == 0
         links.weight[group] += graph.weights[edge]
     return count
@@ -65,12 +67,9 @@ def communities(
     """One level of Louvain's method. No community spans two values of `within`."""
     n = len(order)
     labels, volume, links = np.arange(n).astype(np.int32), graph.volume.copy(), _links(n)
-    waiting = np.ones(n, np.bool_)
-    for _ in range(4):  # later rounds move few nodes, and refining moves them again anyway
+    for _ in range(_SWEEPS):
         for node in order:
-            if not waiting[node]:
-                continue
-            waiting[node], own, price = False, labels[node], resolution * graph.volume[node]
+            own, price = labels[node], resolution * graph.volume[node]
             count = _gather(graph, node, labels, links, 0)
             volume[own] -= graph.volume[node]
             best, most = own, links.weight[own] - price * volume[own]
@@ -82,9 +81,6 @@ def communities(
                 links.weight[group] = 0
             labels[node] = best
             volume[best] += graph.volume[node]
-            if best != own:
-                for edge in range(graph.starts[node], graph.starts[node + 1]):
-                    waiting[graph.targets[edge]] |= labels[graph.targets[edge]] != best
     return renumber(labels)
 
 
@@ -216,5 +212,7 @@ def _offer(
         if b < a or (b > a and now > 0):
             joined = assoc[a] + assoc[b] + 2 * links.weight[b]
             apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
-            heapq.heappush(offers, (apart - joined / (volume[a] + volume[b] + tau), a, b, now, joined))
+            heapq.heappush(
+                offers, (apart - joined / (volume[a] + volume[b] + tau), a, b, now, joined)
+            )
         links.weight[b] = 0

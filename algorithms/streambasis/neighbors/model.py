@@ -9,7 +9,7 @@ import numpy as np
 from streambasis.core.threads import Map, blocks
 from streambasis.neighbors.chance import beats_chance
 from streambasis.neighbors.choice import HEAT_ROWS, Search, choose_view
-from streambasis.neighbors.count import counting_reach, find_count
+from streambasis.neighbors.count import counting_reach, find_count, moved_count
 from streambasis.neighbors.graph import Neighbours, find_neighbours, make_graph, reach
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
 from streambasis.neighbors.partition import cut_graph, gaussian_if_close, place_pieces
@@ -70,21 +70,9 @@ def build(
 
 def cut(model: Model, search: Search, run: Map) -> Model:
     """The same model with other clusters, numbered from the largest."""
-    n, k, points, clear = len(model.labels), search.n_clusters, model.points, True
-    if k is None and n <= FEW_DISTINCT and len(model.nodes) >= 5 * n:
-        k = n  # a few values, each often repeated
-    if k is None and n > 2:
-        graph = make_graph(model.neighbours, counting_reach(search.n_neighbors, n))
-        k, _ = find_count(graph, model.chance, search.seed)
-        clear = _beats_chance(model, points, k, search)
-        if search.resolution != 1 and clear:
-            k, _ = find_count(graph, model.chance, search.seed, search.resolution)
-        elif not clear:
-            k = round(search.resolution)
-    elif k and 1 < k < n:
-        clear = _beats_chance(model, points, k, search)
-    k = int(np.clip(k or 1, 1, n))
-    if n == 1 or k == 1:
+    n, points = len(model.labels), model.points
+    k, clear = _count(model, points, search)
+    if k == 1:
         return replace(model, labels=np.zeros(n, np.int32), cut=0.0, clear=clear)
 
     graph = make_graph(model.neighbours, reach(search.n_neighbors, n, k))
@@ -97,10 +85,28 @@ def cut(model: Model, search: Search, run: Map) -> Model:
     return replace(model, labels=labels, cut=objective(graph, labels), clear=clear)
 
 
-def _beats_chance(model: Model, points: np.ndarray, k: int, search: Search) -> bool:
-    points = points[: max(HEAT_ROWS, 40 * k)]
-    K = reach(search.n_neighbors, len(points), k)
-    return beats_chance(points, model.view.metric, k, K, search.seed)
+def _count(model: Model, points: np.ndarray, search: Search) -> tuple[int, bool]:
+    """The number of clusters to cut, and whether the data show clear ones, of any number."""
+    n, given, seed = len(points), search.n_clusters, search.seed
+
+    def is_clear(k: int) -> bool:
+        some = points[: max(HEAT_ROWS, 40 * k)]
+        K = reach(search.n_neighbors, len(some), k)
+        return beats_chance(some, model.view.metric, k, K, seed)
+
+    if given and (not 1 < given < n or is_clear(given)):
+        return min(given, n), True
+    if n <= FEW_DISTINCT and len(model.nodes) >= 5 * n:  # a few values, each often repeated
+        return given or int(np.clip(round(n * search.resolution), 1, n)), True
+    if n <= 2:
+        return 1, False
+    graph = make_graph(model.neighbours, counting_reach(search.n_neighbors, n))
+    k = find_count(graph, model.chance, seed)
+    clear = is_clear(k)
+    k = k if clear else 1
+    if not given and search.resolution != 1:
+        k = moved_count(graph, model.chance, seed, k, search.resolution)
+    return given or k, clear
 
 
 def _distinct(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.core.checks import _check_values as check_values
-from streambasis.core.checks import check_rows
+from streambasis.core.checks import check_rows, check_values
 from streambasis.core.lazy import is_dask_array, whole_rows
 from streambasis.core.threads import blocks
 
@@ -44,7 +43,7 @@ def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
     for rows in blocks(X.shape[0], int(np.clip(BLOCK_ENTRIES // width, 16, 2**16))):
         block = X[rows]
         if isinstance(X, np.memmap):
-            check_values(block)
+            check_values(block, rows.start)
         yield rows, block
         _release(X)
 

@@ -54,7 +54,7 @@ def lowest_cut(
     cuts = [cut for some in run(start, range(n_starts)) for cut in some]
     best, *others = sorted(cuts, key=lambda cut: cut.objective)
     random = np.random.default_rng([seed, n_starts])
-    for other in others[: 2 * n_starts]:
+    for other in others[: 2 * n_starts - 1]:
         best = _crossed(graph, best, other, tau, random)
     return best
 
