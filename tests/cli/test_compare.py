@@ -143,7 +143,7 @@ def test_each_method_file_has_its_own_helpers(compare, monkeypatch, can_fork):
 def test_a_plain_install_skips_the_rivals_and_makes_a_table(compare):
     script = """
 import sys
-extras = "snakemake cvxpy pooch requests psutil jsonschema yaml igraph umap pynndescent"
+extras = "snakemake cvxpy requests psutil jsonschema yaml igraph umap pynndescent"
 sys.modules.update(dict.fromkeys(extras.split()))
 from streambasis_bench.cli import main
 methods = "leiden,umap-kmeans,kmeans"
