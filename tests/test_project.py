@@ -13,10 +13,12 @@ import yaml
 from packaging.requirements import Requirement
 
 from streambasis.convex import online_cvxmf
+from streambasis.neighbors import neighbor_cut
 from streambasis.subspace import olrsc
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+PAGES = ["README.md", "docs/estimators.md", "docs/neighbor-cut.md", "docs/algorithms.md"]
 
 
 def test_the_conda_environment_agrees_with_pyproject():
@@ -36,7 +38,7 @@ def test_the_lock_file_satisfies_pyproject():
         assert locked[requirement.name] in requirement.specifier
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/estimators.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_the_examples_in_a_page_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
@@ -44,7 +46,7 @@ def test_the_examples_in_a_page_run(page, tmp_path, monkeypatch):
     exec("\n".join(blocks), {})
 
 
-@pytest.mark.parametrize("module", [olrsc, online_cvxmf])
+@pytest.mark.parametrize("module", [olrsc, online_cvxmf, neighbor_cut])
 def test_the_examples_in_a_docstring_run(module):
     failed, attempted = doctest.testmod(module)
     assert attempted and not failed

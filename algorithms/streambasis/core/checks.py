@@ -64,9 +64,6 @@ def check_values(X: Any, first_row: int = 0) -> None:
         )
 
 
-_check_values = check_values
-
-
 def chunks(n_rows: int, n_features: int) -> Iterator[slice]:
     """Cut the rows into pieces that take a few megabytes when dense."""
     size = max(_CHUNK_ENTRIES // n_features, 16)

@@ -6,10 +6,9 @@ from streambasis.core.checks import unit_rows
 from streambasis.neighbors.graph import graph_of
 from streambasis.neighbors.nearest import DISTANCE
 from streambasis.neighbors.partition import PULL, cut_graph
-from streambasis.neighbors.search import lowest_cut, objective
+from streambasis.neighbors.search import objective, quick_cut
 
-NOISE_SHARE = 0.65  # of the cut that chance gives; a higher cut is no sign of clusters
-LOG = []
+NOISE_SHARE = 0.85  # of the cut that chance gives; a higher cut is no sign of clusters
 
 
 def chance_cut(
@@ -23,12 +22,16 @@ def chance_cut(
     drawn = mean + draws * np.sqrt(np.abs(squares)) @ vectors.T
     drawn = drawn if metric == DISTANCE else unit_rows(drawn)
     graph = graph_of(drawn.astype(np.float32), metric, K)
-    return objective(graph, lowest_cut(graph, k, PULL, seed, 1).labels)
+    return objective(graph, quick_cut(graph, k, PULL, seed).labels)
 
 
 def beats_chance(points: np.ndarray, metric: str, k: int, K: int, seed: int) -> bool:
     graph = graph_of(points, metric, K)
-    found = objective(graph, cut_graph(graph, k, seed, 1))
-    chance = min(chance_cut(points, metric, k, K, seed, flat) for flat in (False, True))
-    LOG.append(found / (chance + 1e-9))
-    return found < NOISE_SHARE * chance
+    found = objective(graph, cut_graph(graph, k, seed, trial=True))
+    chance = chance_cut(points, metric, k, K, seed)
+    if found > chance / 4:  # Uniform points cut lower than Gaussian ones, but not so much lower.
+        chance = min(chance, chance_cut(points, metric, k, K, seed, flat=True))
+    # A cut through few rows varies much from draw to draw, and must lead by more.
+    n = len(points)
+    margin = np.exp(-1.25 / np.sqrt(n * chance + 1e-9)) * n / (n + 12)
+    return bool(found <= NOISE_SHARE * margin * chance)

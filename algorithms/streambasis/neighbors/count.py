@@ -2,21 +2,26 @@
 
 import numpy as np
 
+from streambasis.neighbors.graph import Neighbours, make_graph, reach
 from streambasis.neighbors.graph_kernels import Graph
-from streambasis.neighbors.partition import n_pieces
+from streambasis.neighbors.partition import n_large_pieces, n_pieces
 from streambasis.neighbors.search import cuts_by_count
 
 PATH_PULL = 0.04
 AHEAD = 1.6  # the cut at k is set against those at k + 1 and at this many times k
-FLOOR = 0.07  # of the cut that chance gives; lower cuts are all about as good
-FINER, LOWER = 0.2, 0.25  # how much a larger k counts, and a lower cut, beside the rise
+FLOOR, GROWTH = 0.12, 0.3  # cuts under this share of chance's are alike; the share's power of k
+FINER, LOWER = 0.3, 0.25  # how much a larger k counts, and a lower cut, beside the rise
+FADES_AT = 5  # beyond this a larger k counts less and less
+USUAL_COUNT = 10  # the first guess, at which chance's cut is measured
+SUBDIVIDES = 0.1  # of chance's cut; only a lower one is reason to split separate pieces
 FIRST_MOST = 50  # counts tried, before any sign that there are more
 WINDOW = 1.2  # a resolution is met within this factor
 
 
-def counting_reach(n_neighbors: int, n: int) -> int:
-    """The graph's reach while k is unknown."""
-    return int(min(n_neighbors, max(4, n**0.5 / 4)))
+def counting_graph(neighbours: Neighbours, n_neighbors: int) -> Graph:
+    """The graph while k is unknown. Many pieces at the shortest reach mean small clusters."""
+    n, pieces = len(neighbours.rows), max(n_pieces(make_graph(neighbours, 3)), 1)
+    return make_graph(neighbours, reach(int(min(n_neighbors, max(4, n**0.5 / 4))), n, pieces))
 
 
 def find_count(graph: Graph, chance: float, seed: int) -> int:
@@ -24,7 +29,12 @@ def find_count(graph: Graph, chance: float, seed: int) -> int:
     limit, pieces = len(graph.volume) // 5, n_pieces(graph)
     most = max(FIRST_MOST, pieces + pieces // 4)
     while limit > 2:
-        k = int(_clarity(graph, min(most, limit), chance, seed).argmax()) + 1
+        scores, cuts = _clarity(graph, min(most, limit), chance, seed)
+        k = int(scores.argmax()) + 1
+        cost = k * cuts[k - 1] / max(k - pieces, 1)  # of each cluster beyond the pieces
+        is_slight = cost > SUBDIVIDES * chance * min(k / USUAL_COUNT, 1)
+        if is_slight and n_large_pieces(graph, max(pieces, 1)) > 1:
+            return pieces
         if most >= limit or k <= 0.7 * most or k <= pieces:
             return max(k, pieces)
         most *= 2
@@ -39,14 +49,17 @@ def moved_count(graph: Graph, chance: float, seed: int, k: int, resolution: floa
     high = max(low, min(high, k - 1)) if resolution < 1 else high
     if low == high or AHEAD * high >= n:
         return (low + high) // 2
-    return low + int(_clarity(graph, high, chance, seed)[low - 1 :].argmax())
+    return low + int(_clarity(graph, high, chance, seed)[0][low - 1 :].argmax())
 
 
-def _clarity(graph: Graph, most: int, chance: float, seed: int) -> np.ndarray:
-    """A score for each k up to `most`, at place k − 1."""
+def _clarity(graph: Graph, most: int, chance: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """The score and the cut of each k up to `most`, at place k − 1."""
     cuts = cuts_by_count(graph, int(AHEAD * most) + 1, PATH_PULL, seed)
-    k, height = np.arange(1, len(cuts) + 1), np.log(cuts + FLOOR * chance + 1e-9)
-    ahead = [np.interp(np.maximum(k + 1, m * k), k, height) for m in (1, AHEAD)]
-    scores = np.mean(ahead, axis=0) - height + FINER * np.log(np.maximum(k - 1, 1)) - LOWER * height
+    k = np.arange(1, len(cuts) + 1)
+    floor = FLOOR * chance * (k / USUAL_COUNT) ** GROWTH + 1e-9
+    height = np.log(cuts + floor)
+    ahead = [np.log(np.interp(np.maximum(k + 1, m * k), k, cuts) + floor) for m in (1, AHEAD)]
+    finer = -np.log(1 / np.maximum(k - 1, 1) + 1 / FADES_AT)
+    scores = np.mean(ahead, axis=0) - height + FINER * finer - LOWER * height
     scores[0] = -np.inf
-    return scores[:most]
+    return scores[:most], cuts[:most]

@@ -9,8 +9,6 @@ from streambasis.core.threads import Map
 from streambasis.neighbors.graph_kernels import Graph
 from streambasis.neighbors.nearest import Index, make_index, nearest
 
-DENSITY = 1.0
-
 
 class Neighbours(NamedTuple):
     """Each point's nearest others, nearest first."""
@@ -21,7 +19,7 @@ class Neighbours(NamedTuple):
 
 def reach(n_neighbors: int, n: int, k: int) -> int:
     """Small clusters get fewer neighbours, or most links would leave them."""
-    return int(min(n_neighbors, max(3, n / (2 * k))))
+    return int(min(n_neighbors, max(3, n / (4 * k))))
 
 
 def find_neighbours(index: Index, K: int, run: Map = map) -> Neighbours:
@@ -53,7 +51,7 @@ def make_graph(neighbours: Neighbours, K: int) -> Graph:
     # A cut through dense data costs more, so a thin, dense class is not cut for being thin.
     spacing = squares[:, :K].mean(axis=1)
     density = (spacing + 0.05 * np.median(spacing) + 1e-100) ** -0.5
-    density = np.clip(density / np.median(density), 1 / 3, 3) ** DENSITY
+    density = np.clip(density / np.median(density), 1 / 3, 3)
     weights *= (density / density.mean())[:, None]
     half = sparse.csr_array((weights.ravel(), rows.ravel(), width * np.arange(n + 1)), (n, n))
     W = half + half.T.tocsr()

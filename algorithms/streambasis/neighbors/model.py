@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from streambasis.core.threads import Map, blocks
-from streambasis.neighbors.chance import beats_chance
 from streambasis.neighbors.choice import HEAT_ROWS, Search, choose_view
-from streambasis.neighbors.count import counting_reach, find_count, moved_count
+from streambasis.neighbors.count import counting_graph, find_count, moved_count
 from streambasis.neighbors.graph import Neighbours, find_neighbours, make_graph, reach
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
 from streambasis.neighbors.partition import cut_graph, gaussian_if_close, place_pieces
@@ -55,58 +54,55 @@ def build(
     k = min(search.n_clusters or n, n)
     if n <= 2 or k == 1 or (search.n_clusters and k == n):
         view, chance = make_views(Z[distinct[:HEAT_ROWS]], 1, search.views, plain)[0], 1.0
+        clear = bool(search.n_clusters)
     else:
-        trial = choose_view(Z[distinct], search, plain, run)
-        view, chance = trial.view, trial.chance
+        view, chance, clear = choose_view(Z[distinct], search, plain, run)
 
     report(f"Linking {n:,} distinct rows in the {view.name} view")
     points = np.vstack(list(run(lambda part: view.points(Z[distinct[part]]), blocks(n, 4096))))
     index = make_index(points, view.metric, run)
     neighbours = find_neighbours(index, search.n_neighbors, run)
     report("Cutting the graph")
-    blank = Model(basis, view, index, neighbours, nodes, chance, np.zeros(n, np.int32))
+    clear = clear or _are_repeats(nodes)
+    blank = Model(basis, view, index, neighbours, nodes, chance, np.zeros(n, np.int32), 0.0, clear)
     return cut(blank, search, run), Z
 
 
 def cut(model: Model, search: Search, run: Map) -> Model:
     """The same model with other clusters, numbered from the largest."""
     n, points = len(model.labels), model.points
-    k, clear = _count(model, points, search)
+    k = _count(model, search)
     if k == 1:
-        return replace(model, labels=np.zeros(n, np.int32), cut=0.0, clear=clear)
+        return replace(model, labels=np.zeros(n, np.int32), cut=0.0)
 
     graph = make_graph(model.neighbours, reach(search.n_neighbors, n, k))
-    labels = cut_graph(graph, k, search.seed, 8 if n < 20_000 else 4, run)
+    labels = cut_graph(graph, k, search.seed, run)
     labels = place_pieces(graph, labels, points, model.view.metric, search.seed)
     if model.view.metric != ABSOLUTE_COSINE:
         labels = gaussian_if_close(graph, labels, points)
     ranks = np.argsort(np.argsort(-np.bincount(labels[model.nodes]), kind="stable"))
     labels = ranks[labels].astype(np.int32)
-    return replace(model, labels=labels, cut=objective(graph, labels), clear=clear)
+    return replace(model, labels=labels, cut=objective(graph, labels))
 
 
-def _count(model: Model, points: np.ndarray, search: Search) -> tuple[int, bool]:
-    """The number of clusters to cut, and whether the data show clear ones, of any number."""
-    n, given, seed = len(points), search.n_clusters, search.seed
-
-    def is_clear(k: int) -> bool:
-        some = points[: max(HEAT_ROWS, 40 * k)]
-        K = reach(search.n_neighbors, len(some), k)
-        return beats_chance(some, model.view.metric, k, K, seed)
-
-    if given and (not 1 < given < n or is_clear(given)):
-        return min(given, n), True
-    if n <= FEW_DISTINCT and len(model.nodes) >= 5 * n:  # a few values, each often repeated
-        return given or int(np.clip(round(n * search.resolution), 1, n)), True
+def _count(model: Model, search: Search) -> int:
+    n = len(model.labels)
+    if search.n_clusters:
+        return min(search.n_clusters, n)
+    if _are_repeats(model.nodes):
+        return int(np.clip(round(n * search.resolution), 1, n))
     if n <= 2:
-        return 1, False
-    graph = make_graph(model.neighbours, counting_reach(search.n_neighbors, n))
-    k = find_count(graph, model.chance, seed)
-    clear = is_clear(k)
-    k = k if clear else 1
-    if not given and search.resolution != 1:
-        k = moved_count(graph, model.chance, seed, k, search.resolution)
-    return given or k, clear
+        return 1
+    graph = counting_graph(model.neighbours, search.n_neighbors)
+    k = find_count(graph, model.chance, search.seed) if model.clear else 1
+    if search.resolution == 1:
+        return k
+    return moved_count(graph, model.chance, search.seed, k, search.resolution)
+
+
+def _are_repeats(nodes: np.ndarray) -> bool:
+    """A few values, each often repeated, are their own clusters."""
+    return bool(nodes.max() < FEW_DISTINCT and len(nodes) >= 5 * (nodes.max() + 1))
 
 
 def _distinct(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,11 +5,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.cluster import KMeans
+from threadpoolctl import threadpool_limits
 
 from streambasis.core.threads import Map
-from streambasis.neighbors.graph_kernels import Graph, renumber
+from streambasis.neighbors.graph_kernels import Graph, refine, renumber
 from streambasis.neighbors.nearest import make_index, nearest
-from streambasis.neighbors.search import lowest_cut, objective
+from streambasis.neighbors.search import descend, grouped, lowest_cut, objective, polished
 from streambasis.neighbors.views import cluster_means
 
 # The plain normalized cut spends clusters on a few outliers, so there is a pull to equal sizes.
@@ -17,22 +18,28 @@ PULL = 0.07
 WEAK_PULL, WEAK_SHARE = 0.015, 0.75  # a weaker one must bring the cut down to this share
 FAINT_PULL, FAINT_SHARE, CLEAN = 0.002, 0.2, 0.005  # and a faint one must also end this low
 GAUSSIAN_SLACK = 1.5
+THOROUGH_NODES = 20_000
 
 
-def cut_graph(
-    graph: Graph, k: int, seed: int, n_starts: int, run: Map = map, weak: bool = True
-) -> np.ndarray:
-    """The lowest cut into clusters of like size, unless unequal ones are much cleaner."""
-    labels = lowest_cut(graph, k, PULL, seed, n_starts, run).labels
-    for pull, share, most in [(WEAK_PULL, WEAK_SHARE, 1)] * weak + [
-        (FAINT_PULL, FAINT_SHARE, CLEAN)
-    ]:
-        if (cut := objective(graph, labels)) < 1e-9:
+def cut_graph(graph: Graph, k: int, seed: int, run: Map = map, trial: bool = False) -> np.ndarray:
+    """The lowest cut into clusters of like size, unless unequal ones are much cleaner.
+
+    A `trial` only serves to judge a view, and is searched with less care.
+    """
+    is_thorough = not trial and len(graph.volume) <= THOROUGH_NODES
+    levels, top = ([], graph) if is_thorough else grouped(graph, k, seed)
+    n_starts = 2 if trial else 8 if is_thorough else 4
+    pull, labels = PULL, lowest_cut(top, k, PULL, seed, n_starts, run).labels
+    weaker = [(WEAK_PULL, WEAK_SHARE, 1, n_starts // 2), (FAINT_PULL, FAINT_SHARE, CLEAN, 1)]
+    for other_pull, share, most, n_starts in weaker[trial:]:
+        if (cut := objective(top, labels)) < 1e-9:
             break
-        other = lowest_cut(graph, k, pull, seed, -(-n_starts // 2), run).labels
-        if objective(graph, other) < min(share * cut, most):
-            labels = other
-    return labels
+        other = lowest_cut(top, k, other_pull, seed, n_starts, run).labels
+        if objective(top, other) < min(share * cut, most):
+            pull, labels = other_pull, other
+    if not levels:
+        return labels
+    return polished(graph, descend(levels, top, labels, pull / k), pull, seed).labels
 
 
 def pieces_of(graph: Graph) -> np.ndarray:
@@ -58,10 +65,7 @@ def place_pieces(
     pieces, k = pieces_of(graph), labels.max() + 1
     sizes = np.bincount(pieces)
     if len(sizes) > k and n_large_pieces(graph, k) > k and objective(graph, labels) < CLEAN:
-        groups = KMeans(k, n_init=10, random_state=seed)
-        return renumber(
-            groups.fit_predict(cluster_means(points, pieces), sample_weight=sizes)[pieces]
-        )
+        return _by_distance(graph, pieces, points, k, seed)
     # A stray is a whole piece that is a minor part of its cluster.
     pairs, counts = np.unique(pieces.astype(np.int64) * k + labels, return_counts=True)
     piece, cluster = np.divmod(pairs, k)
@@ -75,6 +79,20 @@ def place_pieces(
         homes[pieces[stray][order]] = labels[~stray][found[order, 0]]
         labels = np.where(stray, homes[pieces], labels)
     return labels
+
+
+def _by_distance(
+    graph: Graph, pieces: np.ndarray, points: np.ndarray, k: int, seed: int
+) -> np.ndarray:
+    """k-means of the points if that cuts next to nothing too, and else of the whole pieces."""
+    k_means = KMeans(k, n_init=10, random_state=seed)
+    with threadpool_limits(1):  # its sums depend on the number of threads
+        labels = renumber(k_means.fit(points[:THOROUGH_NODES]).predict(points))
+        refine(graph, labels, FAINT_PULL / k)
+        if labels.max() + 1 == k and objective(graph, labels) < CLEAN / 5:
+            return labels
+        k_means.fit(cluster_means(points, pieces), sample_weight=np.bincount(pieces))
+    return renumber(k_means.labels_[pieces])
 
 
 def gaussian_if_close(graph: Graph, labels: np.ndarray, points: np.ndarray) -> np.ndarray:

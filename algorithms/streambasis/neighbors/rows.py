@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,8 @@ def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
 def take(X: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
     """`convert` of the rows with these sorted numbers. Dask reads its blocks in parallel."""
     if not is_dask_array(X):
-        return stacked([convert(block[_among(rows, part)]) for part, block in row_blocks(X)])
+        parts = (convert(block[_among(rows, part)]) for part, block in row_blocks(X))
+        return _filled(parts, len(rows))
     from dask import compute, delayed
 
     edges = np.cumsum([0, *X.chunks[0]])
@@ -65,6 +66,18 @@ def stacked(parts: Any) -> Any:
     if len(parts) == 1:
         return parts[0]
     return sparse.vstack(parts, format="csr") if sparse.issparse(parts[0]) else np.vstack(parts)
+
+
+def _filled(parts: Iterator[Any], n_rows: int) -> Any:
+    """As `stacked`, but dense parts are not all held beside the whole."""
+    first = next(parts)
+    if sparse.issparse(first):
+        return stacked([first, *parts])
+    whole, start = np.empty((n_rows, first.shape[1]), first.dtype), 0
+    for part in chain([first], parts):
+        whole[start : start + len(part)] = part
+        start += len(part)
+    return whole
 
 
 def _among(rows: np.ndarray, part: slice) -> np.ndarray:

@@ -20,6 +20,7 @@ from streambasis.neighbors.graph_kernels import (
 )
 
 RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)  # of the coarsening, for each cluster wanted
+GROUPED_ABOVE = 1000  # nodes
 Level = tuple[Graph, np.ndarray]  # a graph, and each node's place in the next coarser one
 
 
@@ -48,7 +49,7 @@ def lowest_cut(
         cuts = []
         for resolution in RESOLUTIONS:
             levels, top = _coarsen(middle, k, resolution * k, anywhere, random)
-            cuts.append(_descend(finest + levels, top, _joined(top, k, tau), tau))
+            cuts.append(descend(finest + levels, top, _joined(top, k, tau), tau))
         return cuts
 
     cuts = [cut for some in run(start, range(n_starts)) for cut in some]
@@ -59,6 +60,23 @@ def lowest_cut(
     return best
 
 
+def grouped(graph: Graph, k: int, seed: int) -> tuple[list[Level], Graph]:
+    """A smaller graph of groups of some ten nodes, in which a search costs a fraction."""
+    random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
+    return _coarsen(graph, 3 * k, 10 * k, anywhere, random, depth=len(anywhere) > GROUPED_ABOVE)
+
+
+def quick_cut(graph: Graph, k: int, pull: float, seed: int) -> Cut:
+    """One start among the groups, refined node by node."""
+    levels, coarse = grouped(graph, k, seed)
+    return descend(levels, coarse, lowest_cut(coarse, k, pull, seed, 1).labels, pull / k)
+
+
+def polished(graph: Graph, cut: Cut, pull: float, seed: int) -> Cut:
+    """Group the nodes anew within the clusters, so that other groups get to move."""
+    return _crossed(graph, cut, cut, pull / (cut.labels.max() + 1), np.random.default_rng(seed))
+
+
 def _crossed(graph: Graph, best: Cut, other: Cut, tau: float, random: np.random.Generator) -> Cut:
     """Search among the pieces on which two cuts agree, so that each can lend the other a part."""
     k = int(best.labels.max()) + 1
@@ -67,7 +85,7 @@ def _crossed(graph: Graph, best: Cut, other: Cut, tau: float, random: np.random.
     inherited = best.labels
     for _, parents in levels:
         inherited = _lifted(inherited, parents)
-    found = (_descend(levels, top, each, tau) for each in (inherited.copy(), _joined(top, k, tau)))
+    found = (descend(levels, top, each, tau) for each in (inherited.copy(), _joined(top, k, tau)))
     return min(best, *found, key=lambda cut: cut.objective)
 
 
@@ -110,7 +128,7 @@ def _joined(graph: Graph, k: int, tau: float) -> np.ndarray:
     return renumber(groups[labels])
 
 
-def _descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) -> Cut:
+def descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) -> Cut:
     worth = refine(top, labels, tau)
     for graph, parents in reversed(levels):
         labels = labels[parents]

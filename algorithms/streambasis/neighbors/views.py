@@ -45,8 +45,15 @@ def make_views(Z: np.ndarray, k: int, names: Sequence[str] | None, plain: bool) 
     views = {view.name: view for view in (*_by_distance(Z), *_by_angle(unit_rows(Z.copy()), k))}
     if names is None:
         narrow = views["euclidean"].axes.shape[1] < FEWEST_FOR_ANGLES
-        names = [name for name in VIEWS[: 2 if narrow else None] if plain or name != "standardized"]
+        mixed = plain and _differ_in_units(Z)
+        names = [name for name in VIEWS[: 2 if narrow else None] if mixed or name != "standardized"]
     return [views[name] for name in names]
+
+
+def _differ_in_units(Z: np.ndarray) -> bool:
+    """Columns of like range, such as indicators, do not; scaling them would inflate rare values."""
+    ranges = np.ptp(Z, axis=0)
+    return bool(ranges.any() and ranges.max() > 2 * np.quantile(ranges[ranges > 0], 0.1))
 
 
 def _by_distance(Z: np.ndarray) -> Iterator[View]:

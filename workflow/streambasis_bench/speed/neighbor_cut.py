@@ -1,0 +1,147 @@
+"""NeighborCut against the usual graph recipe, and as the rows and the clusters grow."""
+
+import random
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
+
+from streambasis import NeighborCut
+from streambasis_baselines.leiden import Leiden, fuzzy_graph
+from streambasis_bench.results.metrics import score_labels
+from streambasis_bench.running.family import peak_mb
+from streambasis_bench.speed.measure import FLOAT32, Data, Row, alone, both, side_by_side
+
+CHUNK = 100_000
+N_FEATURES, N_BLOBS = 50, 20
+WORKER_MB = 700
+
+
+def _ours(X: np.ndarray, k: int) -> np.ndarray:
+    return NeighborCut(k, random_state=0).fit_predict(X)
+
+
+def _recipe(X: np.ndarray, resolution: float) -> np.ndarray:
+    import igraph
+    from pynndescent import NNDescent
+
+    Z = normalize(PCA(50, random_state=0).fit_transform(X))
+    nearest, distances = NNDescent(Z, n_neighbors=15, random_state=0, n_jobs=1).neighbor_graph
+    edges = sparse.triu(fuzzy_graph(nearest, distances**2 / 2), 1, format="coo")
+    graph = igraph.Graph(len(Z), np.column_stack(edges.coords))
+    igraph.set_random_number_generator(random.Random(0))
+    found = graph.community_leiden("modularity", edges.data.tolist(), resolution, n_iterations=2)
+    return np.array(found.membership)
+
+
+def _accuracy(y: np.ndarray, labels: np.ndarray) -> str:
+    return f"accuracy {score_labels(y, labels)['accuracy']:.1%}"
+
+
+def neighbor_cut(data: Data) -> Iterator[Row]:
+    X, y = data("mnist")
+    X = X.astype(np.float32)
+    resolution = Leiden(10, random_state=0).fit(X).resolution_
+    _ours(X[:13_000], 10), _recipe(X[:5000], resolution)
+    ours = partial(_ours, X, 10)
+    one, two, recipe = side_by_side(ours, ours, partial(_recipe, X, resolution), threads=(1, 2, 1))
+    row, accuracy = partial(Row, precision=FLOAT32), partial(_accuracy, y)
+    yield row(
+        "NeighborCut, all of MNIST",
+        "PCA, pynndescent and Leiden",
+        *(one.seconds, recipe.seconds, 1.5, "s"),
+        "Leiden's resolution for 10 clusters is found outside the clock",
+        quality=both(accuracy, one, recipe),
+    )
+    yield row(
+        "NeighborCut on two threads, all of MNIST",
+        "one thread",
+        *(two.seconds, one.seconds, 1.4),
+        quality=both(accuracy, two, one),
+    )
+
+
+def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
+    sets = {
+        k: make_blobs(50_000, N_FEATURES, centers=k, cluster_std=6, random_state=0)
+        for k in (200, 20)
+    }
+    sides = [partial(_ours, X.astype(np.float32), k) for k, (X, _) in sets.items()]
+    _ours(sets[20][0][:13_000].astype(np.float32), 20)
+    many, few = side_by_side(*sides)
+    yield Row(
+        "NeighborCut, 200 clusters in 50,000 × 50",
+        "20 clusters",
+        *(many.seconds, few.seconds, 0.1),
+        precision=FLOAT32,
+        quality=(_accuracy(sets[200][1], many.result), _accuracy(sets[20][1], few.result)),
+    )
+
+
+def _fill_with_blobs(rows: np.ndarray) -> np.ndarray:
+    """Returns the classes."""
+    generator = np.random.default_rng(0)
+    centres = generator.standard_normal((N_BLOBS, N_FEATURES), np.float32)
+    y = generator.integers(N_BLOBS, size=len(rows), dtype=np.int8)
+    for start in range(0, len(rows), CHUNK):
+        noise = generator.standard_normal((CHUNK, N_FEATURES), np.float32)
+        rows[start : start + CHUNK] = centres[y[start : start + CHUNK]] + noise
+    return y
+
+
+def _fit_mapped(path: Path, n: int) -> tuple[float, float, np.ndarray]:
+    X = np.load(path, mmap_mode="r")[:n]
+    _ours(X[:13_000], N_BLOBS)
+    started = time.perf_counter()
+    labels = _ours(X, N_BLOBS)
+    return time.perf_counter() - started, peak_mb(), labels
+
+
+def neighbor_cut_map(data: Data) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        path, shape = Path(folder, "rows.npy"), (10**7, N_FEATURES)
+        y = _fill_with_blobs(np.lib.format.open_memmap(path, "w+", np.float32, shape))
+        long, short = (alone(_fit_mapped, path, n) for n in (10**7, 10**6))
+    quality = _accuracy(y, long[2]), _accuracy(y[: 10**6], short[2])
+    what = "NeighborCut, 10⁷ × 50 from a memory map"
+    row = partial(Row, precision=FLOAT32, quality=quality)
+    yield row(f"{what}, time", "10⁶ rows", long[0], short[0], 0.1)
+    yield row(f"{what}, peak memory", "10⁶ rows", long[1], short[1], None, "MB")
+
+
+def neighbor_cut_dask(data: Data) -> Iterator[Row]:
+    import dask.array
+    import zarr
+    from dask.distributed import Client, LocalCluster
+
+    shape = (8_000_000, N_FEATURES)
+    with tempfile.TemporaryDirectory() as folder:
+        store = zarr.open(folder, mode="w", shape=shape, chunks=(CHUNK, N_FEATURES), dtype="f4")
+        y = _fill_with_blobs(store)
+        workers = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": WORKER_MB * 2**20}
+        with (
+            LocalCluster(host="127.0.0.1", dashboard_address=None, **workers) as cluster,
+            Client(cluster),
+        ):
+            started = time.perf_counter()
+            X = dask.array.from_zarr(folder)
+            labels = NeighborCut(N_BLOBS, random_state=0).fit(X).labels_.compute()
+            seconds = time.perf_counter() - started
+    yield Row(
+        "NeighborCut on Dask, memory allowed to each of two workers",
+        "the Zarr store",
+        *(WORKER_MB, X.nbytes / 2**20, 1, "MB"),
+        f"{shape[0]:,} rows fitted and labelled in {seconds:.0f} s",
+        precision=("float32", ""),
+        quality=(_accuracy(y, labels), ""),
+    )
+
+
+BENCHMARKS = (neighbor_cut, neighbor_cut_clusters, neighbor_cut_map, neighbor_cut_dask)
