@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from streambasis_baselines import SSC, SSCOMP, EnSC
-from streambasis_baselines.common import ssc_rounds, sparse_coding
+from streambasis_baselines.common import sparse_coding, ssc_rounds
 from streambasis_baselines.knn_spectral import _NeighborGraph
 from streambasis_bench.claims import optima
 from streambasis_bench.speed import plain_batch

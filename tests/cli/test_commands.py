@@ -126,8 +126,8 @@ def test_an_error_is_one_line(run, line, cause):
 def test_help_imports_no_numerics_and_the_commands_no_extras():
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "requests", "psutil", "jsonschema", "yaml"]))
-sys.modules.update(dict.fromkeys(["scanpy", "igraph", "umap", "dask"]))
+sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "psutil", "jsonschema", "yaml"]))
+sys.modules.update(dict.fromkeys(["requests", "scanpy", "igraph", "umap", "dask"]))
 from streambasis_bench.cli import build_parser
 assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules
 from streambasis_bench.cli import cluster, compare, fit, predict

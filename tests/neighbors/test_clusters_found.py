@@ -40,7 +40,7 @@ def test_shapes_that_k_means_misses(shape, given):
 def test_columns_in_unlike_units_are_standardized():
     X, y = load_wine(return_X_y=True)
     assert adjusted_rand_score(y, fit(X, 3).labels_) > 0.8
-    assert adjusted_rand_score(y, fit(X, 3, views="euclidean").labels_) < 0.5
+    assert fit(X, 3).view_ == "standardized"
 
 
 @pytest.mark.parametrize("n_features", [2, 20])

@@ -15,6 +15,8 @@ FADES_AT = 5  # beyond this a larger k counts less and less
 USUAL_COUNT = 10  # the first guess, at which chance's cut is measured
 SUBDIVIDES = 0.1  # of chance's cut; only a lower one is reason to split separate pieces
 FIRST_MOST = 50  # counts tried, before any sign that there are more
+GAP = 4  # or one after which further clusters cost this many times as much
+SMALL_PIECE = 20  # rows; among so few, any gap may be chance
 WINDOW = 1.2  # a resolution is met within this factor
 
 
@@ -28,17 +30,29 @@ def find_count(graph: Graph, chance: float, seed: int) -> int:
     """The clearest number from 2 up, and no fewer than the graph has pieces."""
     limit, pieces = len(graph.volume) // 5, n_pieces(graph)
     most = max(FIRST_MOST, pieces + pieces // 4)
+    if pieces > 1 and len(graph.volume) < SMALL_PIECE * pieces:
+        return pieces
     while limit > 2:
         scores, cuts = _clarity(graph, min(most, limit), chance, seed)
         k = int(scores.argmax()) + 1
-        cost = k * cuts[k - 1] / max(k - pieces, 1)  # of each cluster beyond the pieces
-        is_slight = cost > SUBDIVIDES * chance * min(k / USUAL_COUNT, 1)
-        if is_slight and n_large_pieces(graph, max(pieces, 1)) > 1:
+        if (
+            k > pieces > 1
+            and _only_slices(cuts, k, pieces, chance)
+            and n_large_pieces(graph, pieces) > 1
+        ):
             return pieces
         if most >= limit or k <= 0.7 * most or k <= pieces:
             return max(k, pieces)
         most *= 2
     return max(2, pieces)
+
+
+def _only_slices(cuts: np.ndarray, k: int, pieces: int, chance: float) -> bool:
+    """Whether k clusters cut the separate pieces at no real gap, as they would two long arcs."""
+    further = max(k + 1, int(AHEAD * k))
+    each = cuts[k - 1] / (k - pieces)  # what a cluster beyond the pieces has added to the cut
+    each_further = (cuts[further - 1] - cuts[k - 1]) / (further - k)
+    return each_further < GAP * each and each * max(k, USUAL_COUNT) > SUBDIVIDES * chance
 
 
 def moved_count(graph: Graph, chance: float, seed: int, k: int, resolution: float) -> int:
@@ -53,7 +67,7 @@ def moved_count(graph: Graph, chance: float, seed: int, k: int, resolution: floa
 
 
 def _clarity(graph: Graph, most: int, chance: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The score and the cut of each k up to `most`, at place k − 1."""
+    """The score of each k up to `most`, and the cuts, each at place k − 1."""
     cuts = cuts_by_count(graph, int(AHEAD * most) + 1, PATH_PULL, seed)
     k = np.arange(1, len(cuts) + 1)
     floor = FLOOR * chance * (k / USUAL_COUNT) ** GROWTH + 1e-9
@@ -62,4 +76,4 @@ def _clarity(graph: Graph, most: int, chance: float, seed: int) -> tuple[np.ndar
     finer = -np.log(1 / np.maximum(k - 1, 1) + 1 / FADES_AT)
     scores = np.mean(ahead, axis=0) - height + FINER * finer - LOWER * height
     scores[0] = -np.inf
-    return scores[:most], cuts[:most]
+    return scores[:most], cuts

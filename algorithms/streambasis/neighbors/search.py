@@ -49,6 +49,9 @@ def lowest_cut(
         cuts = []
         for resolution in RESOLUTIONS:
             levels, top = _coarsen(middle, k, resolution * k, anywhere, random)
+            if number and not levels:  # nothing was left to chance, so the tries would be alike
+                labels = (random.permutation(len(top.volume)) % k).astype(np.int32)
+                cuts.append(descend(finest, top, labels, tau))
             cuts.append(descend(finest + levels, top, _joined(top, k, tau), tau))
         return cuts
 
