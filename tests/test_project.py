@@ -12,6 +12,8 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
+import streambasis
+import streambasis_baselines
 from streambasis.convex import online_cvxmf
 from streambasis.neighbors import neighbor_cut
 from streambasis.subspace import olrsc
@@ -66,3 +68,9 @@ def test_importing_the_library_compiles_nothing_and_leaves_the_suite_out(tmp_pat
     ).split()
     assert not {"streambasis_baselines", "streambasis_bench", "matplotlib", "cvxpy"} & set(modules)
     assert not list(tmp_path.rglob("*.nb?"))
+
+
+def test_the_api_reference_lists_every_public_name():
+    pages = "".join(page.read_text("utf-8") for page in (ROOT / "docs/api").glob("*.md"))
+    listed = set(re.findall(r"^::: .*\.(\w+)$", pages, re.MULTILINE))
+    assert listed == {*streambasis.__all__, *streambasis_baselines.__all__, "cluster"}
