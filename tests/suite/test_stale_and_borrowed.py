@@ -69,7 +69,7 @@ def test_a_package_counts_by_its_version_and_its_build(tmp_path, monkeypatch):
     (folder := tmp_path / "mylib-1.0.dist-info").mkdir()
     (folder / "METADATA").write_text("Name: mylib\nVersion: 1.0\n")
     (folder / "RECORD").write_text("mylib.py,sha256=aa,5\n")
-    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("streambasis_bench.fingerprint.used.SITES", (str(tmp_path),))
     used = Used(packages={"mylib": package_state("mylib")})
     assert Present().changes(used) == []
     (folder / "RECORD").write_text("mylib.py,sha256=ab,5\n")
@@ -168,3 +168,11 @@ def test_update_brings_some_experiments_into_the_committed_runs(drive, committed
     assert runs["protocol"].all()
     assert (runs["row_length"]["controls"], runs["dtype"]["controls"]) == (1, "float32")
     assert [Path(name).exists() for name in names] == [True, False]
+
+
+def test_a_checkout_s_egg_info_is_not_taken_for_the_installed_package(tmp_path, monkeypatch):
+    installed = package_state("numpy")
+    (tmp_path / "numpy.egg-info").mkdir()
+    (tmp_path / "numpy.egg-info/PKG-INFO").write_text("Name: numpy\nVersion: 0.1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert package_state("numpy") == installed != ""

@@ -18,6 +18,7 @@ HEAT_ROWS, FINAL_ROWS = 3000, 10_000  # all views are tried on the first, the be
 CHANCE_ROWS = 1200
 FLOOR = 0.003  # cuts below this differ by chance
 LOOSE = 1e-3  # of the cut that chance gives
+PLAINNESS = {"standardized": 0, "euclidean": 1}
 HANDICAPS = {"leading": 1.3}  # it has just the directions in which any k groups look apart
 
 
@@ -50,7 +51,7 @@ class Choice(NamedTuple):
 def choose_view(Z: np.ndarray, search: Search, plain: bool, run: Map) -> Choice:
     """The view in which the rows, which come in random order, cut best; sharpened by that cut."""
     k = search.n_clusters or min(USUAL_COUNT, max(len(Z) // 10, 2))
-    trials = _heat(Z, k, search, plain, run)
+    trials = heat = _heat(Z, k, search, plain, run)
     chances = {trial.view.name: trial.chance for trial in trials}
     # The views depend on k and k on the view, so without k the two are found in turn.
     for _ in range(0 if search.n_clusters else 2):
@@ -71,7 +72,10 @@ def choose_view(Z: np.ndarray, search: Search, plain: bool, run: Map) -> Choice:
 
     # This comes before the sharpening, which can draw clusters out of noise.
     clear = best.is_evident or is_clear(k) or is_clear(_count(best, Z, search, chances))
-    view = view if best.is_loose else sharpened(view, points, best.labels)
+    if not clear:  # then no view's lead means anything, and the plainest serves best
+        view = min((trial.view for trial in heat), key=lambda each: PLAINNESS.get(each.name, 2))
+    elif not best.is_loose:
+        view = sharpened(view, points, best.labels)
     return Choice(view, chances[view.name], clear)
 
 

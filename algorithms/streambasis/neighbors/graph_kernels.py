@@ -5,7 +5,7 @@ The search raises the total worth, which at τ = 0 is k less the normalized cut.
 """
 
 import heapq
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -208,7 +208,7 @@ def _offer(
         count = _gather(graph, node, labels, links, count)
         node = ring[node]
     for place in range(count):
-        b = np.int64(links.groups[place])
+        b: Any = np.int64(links.groups[place])
         if b < a or (b > a and now > 0):
             joined = assoc[a] + assoc[b] + 2 * links.weight[b]
             apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)

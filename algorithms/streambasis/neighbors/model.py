@@ -11,7 +11,7 @@ from streambasis.neighbors.choice import HEAT_ROWS, Search, choose_view
 from streambasis.neighbors.count import counting_graph, find_count, moved_count
 from streambasis.neighbors.graph import Neighbours, find_neighbours, make_graph, reach
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, Index, make_index
-from streambasis.neighbors.partition import cut_graph, gaussian_if_close, place_pieces
+from streambasis.neighbors.partition import cut_graph, gaussian_if_close, k_means, place_pieces
 from streambasis.neighbors.reduction import Basis, principal_basis
 from streambasis.neighbors.search import objective
 from streambasis.neighbors.views import View, make_views
@@ -76,10 +76,13 @@ def cut(model: Model, search: Search, run: Map) -> Model:
         return replace(model, labels=np.zeros(n, np.int32), cut=0.0)
 
     graph = make_graph(model.neighbours, reach(search.n_neighbors, n, k))
-    labels = cut_graph(graph, k, search.seed, run)
-    labels = place_pieces(graph, labels, points, model.view.metric, search.seed)
-    if model.view.metric != ABSOLUTE_COSINE:
-        labels = gaussian_if_close(graph, labels, points)
+    has_means = model.view.metric != ABSOLUTE_COSINE
+    if has_means and not model.clear:  # a cut would follow chance gaps
+        labels = k_means(points, np.bincount(model.nodes), k, search.seed)
+    else:
+        labels = cut_graph(graph, k, search.seed, run)
+        labels = place_pieces(graph, labels, points, model.view.metric, search.seed)
+        labels = gaussian_if_close(graph, labels, points) if has_means else labels
     ranks = np.argsort(np.argsort(-np.bincount(labels[model.nodes]), kind="stable"))
     labels = ranks[labels].astype(np.int32)
     return replace(model, labels=labels, cut=objective(graph, labels))

@@ -50,7 +50,7 @@ def nearest(
     halves, absolute = _half_squares(index.points, index.metric), index.metric == ABSOLUTE_COSINE
     n_cells = len(index.starts) - 1
     # Cells differ in size; so many of the smallest would still hold enough points.
-    enough = np.searchsorted(np.cumsum(np.sort(np.diff(index.starts))), count) + 1
+    enough = int(np.searchsorted(np.cumsum(np.sort(np.diff(index.starts))), count)) + 1
 
     def search(part: slice) -> tuple[np.ndarray, np.ndarray]:
         block = queries[part]
@@ -153,8 +153,9 @@ def _keep_best(
             value = (abs(products[i, j]) if absolute else products[i, j]) - halves[j]
             products[i, j] = value
             better = np.int32(better + (value > bar))
-        j = np.uint64(0)
-        while better and j < width:
+        for j in range(width):
+            if not better:
+                break
             value = products[i, j]
             if value > bar:
                 better, place = np.int32(better - 1), last
@@ -164,7 +165,6 @@ def _keep_best(
                         found[query, place] = found[query, place - 1]
                         place -= 1
                     scores[query, place], found[query, place] = value, offset + np.int64(j)
-            j += np.uint64(1)
 
 
 @kernel(fastmath=FAST_SUMS)

@@ -23,7 +23,7 @@ from streambasis.neighbors.labelling import Question, answers
 from streambasis.neighbors.model import Model, build, cut
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.rows import checked_rows, n_bytes
-from streambasis.neighbors.sample import change_basis, empty_sample, keys, settle, step
+from streambasis.neighbors.sample import Sample, change_basis, empty_sample, keys, settle, step
 from streambasis.neighbors.views import VIEWS
 
 MAX_NEIGHBORS = 200
@@ -241,9 +241,9 @@ class NeighborCut(ClusterMixin, BaseEstimator):
                 f"This stream began with max_samples={sample.capacity}; call fit to change it."
             )
         step(sample, X)
-        self._sample = sample
+        self._sample: Sample = sample
         self._cache: list[Model] = []  # filled when the clusters are first asked for
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
 
     def _model(self) -> Model:
         check_is_fitted(self)
@@ -295,7 +295,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         return state
 
     def _restore_state(self, state: dict[str, Any]) -> None:
-        vars(self).update((key, value) for key, value in state.items() if "." not in key)
+        self.__dict__.update((key, value) for key, value in state.items() if "." not in key)
         if "sample.seed" in state:
             self._sample, model = stored.restored(state, state["n_features_in_"])
             self._cache = [model] if model else []

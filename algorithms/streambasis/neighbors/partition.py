@@ -85,14 +85,18 @@ def _by_distance(
     graph: Graph, pieces: np.ndarray, points: np.ndarray, k: int, seed: int
 ) -> np.ndarray:
     """k-means of the points if that cuts next to nothing too, and else of the whole pieces."""
-    k_means = KMeans(k, n_init=10, random_state=seed)
+    labels = k_means(points, np.ones(len(points)), k, seed)
+    refine(graph, labels, FAINT_PULL / k)
+    if labels.max() + 1 == k and objective(graph, labels) < CLEAN / 5:
+        return labels
+    return k_means(cluster_means(points, pieces), np.bincount(pieces), k, seed)[pieces]
+
+
+def k_means(points: np.ndarray, weights: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """Learnt from the first points, as they come in random order."""
+    some, model = slice(max(THOROUGH_NODES, 10 * k)), KMeans(k, n_init=10, random_state=seed)
     with threadpool_limits(1):  # its sums depend on the number of threads
-        labels = renumber(k_means.fit(points[:THOROUGH_NODES]).predict(points))
-        refine(graph, labels, FAINT_PULL / k)
-        if labels.max() + 1 == k and objective(graph, labels) < CLEAN / 5:
-            return labels
-        k_means.fit(cluster_means(points, pieces), sample_weight=np.bincount(pieces))
-    return renumber(k_means.labels_[pieces])
+        return renumber(model.fit(points[some], sample_weight=weights[some]).predict(points))
 
 
 def gaussian_if_close(graph: Graph, labels: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -52,7 +52,7 @@ def winners(model: Model, Z: np.ndarray) -> np.ndarray:
     """The largest of `shares`, in memory that does not grow with the number of clusters."""
     votes = ballot(model, Z)
     weights, support = _weights(votes), np.zeros(votes.clusters.shape)
-    for voter in range(support.shape[1]):
+    for voter in range(votes.clusters.shape[1]):
         support += weights[:, voter, None] * (votes.clusters == votes.clusters[:, voter, None])
     leading = np.where(support == support.max(axis=1, keepdims=True), votes.clusters, 2**31 - 1)
     return np.where(votes.own >= 0, votes.own, leading.min(axis=1)).astype(np.int32)

@@ -29,7 +29,7 @@ ENSEMBL_GENE = re.compile(r"^ENS[A-Z]*[GT]\d{11}")
 
 def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
     def mostly(pattern: re.Pattern[str], names: Any) -> bool:
-        return np.mean([bool(pattern.search(str(name))) for name in names[:100]]) > 0.5
+        return bool(np.mean([bool(pattern.search(str(name))) for name in names[:100]]) > 0.5)
 
     n_rows, n_columns = data.X.shape
     if mostly(BARCODE, data.columns) and not mostly(BARCODE, data.rows):

@@ -5,7 +5,6 @@ Installed packages count by their version, and the standard library by Python's.
 """
 
 import os
-import site
 import sys
 import sysconfig
 from collections import defaultdict
@@ -17,10 +16,9 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from streambasis_bench.fingerprint.used import Used, file_state, package_state
+from streambasis_bench.fingerprint.used import SITES, Used, file_state, package_state
 
 BENCH = f"{Path(__file__).parents[1]}{os.sep}"
-SITES = tuple(folder + os.sep for folder in [*site.getsitepackages(), site.getusersitepackages()])
 STANDARD = tuple(os.path.dirname(sysconfig.__file__) + end for end in (os.sep, ".zip"))
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/lib/", "/usr/lib/", "/usr/share/")
 CACHES = (".pyc", ".nbi", ".nbc")

@@ -1,13 +1,17 @@
 """The files and packages on which a piece of work rests, and whether they are still the same."""
 
 import json
+import os
 import platform
+import site
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 from typing import Self
 
 from streambasis_bench.fingerprint import digest, file_digest
+
+SITES = tuple(folder + os.sep for folder in [*site.getsitepackages(), site.getusersitepackages()])
 
 
 @dataclass(frozen=True)
@@ -34,9 +38,8 @@ def package_state(name: str) -> str:
     """Its version, and a hash of its installer's checksums, which tells a rebuild apart."""
     if name == "python":
         return platform.python_version()
-    try:
-        package = metadata.distribution(name)
-    except metadata.PackageNotFoundError:
+    # Not on all of sys.path, where a checkout's .egg-info would stand before the installed one.
+    if not (package := next(iter(metadata.distributions(name=name, path=list(SITES))), None)):
         return ""
     lines = (package.read_text("RECORD") or "").splitlines()
     # Scripts and the installer's notes differ between two installations of one wheel.

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -85,12 +86,12 @@ def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
     )
 
 
-def _fill_with_blobs(rows: np.ndarray) -> np.ndarray:
+def _fill_with_blobs(rows: Any) -> np.ndarray:
     """Returns the classes."""
     generator = np.random.default_rng(0)
     centres = generator.standard_normal((N_BLOBS, N_FEATURES), np.float32)
-    y = generator.integers(N_BLOBS, size=len(rows), dtype=np.int8)
-    for start in range(0, len(rows), CHUNK):
+    y = generator.integers(N_BLOBS, size=rows.shape[0], dtype=np.int8)
+    for start in range(0, len(y), CHUNK):
         noise = generator.standard_normal((CHUNK, N_FEATURES), np.float32)
         rows[start : start + CHUNK] = centres[y[start : start + CHUNK]] + noise
     return y
