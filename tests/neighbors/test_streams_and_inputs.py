@@ -126,3 +126,10 @@ def test_each_damaged_array_is_refused(tmp_path, damage):
                     file.writestr(each, content)
             with pytest.raises(ValueError, match=r"streambasis model: (sample|model)\."):
                 load_model(tmp_path / "edited.npz")
+
+
+def test_a_later_change_to_the_input_does_not_reach_the_model():
+    rows = X[::10].copy()
+    model = new().fit(rows)
+    rows[:] = 0
+    assert_array_equal(model.partial_fit(X[:1]).predict(X[::10]), new().fit_predict(X[::10]))

@@ -8,8 +8,7 @@ import numpy as np
 from streambasis.core.threads import Map
 from streambasis.neighbors.chance import beats_chance, chance_cut
 from streambasis.neighbors.count import USUAL_COUNT, counting_graph, find_count
-from streambasis.neighbors.graph import find_neighbours, graph_of, reach
-from streambasis.neighbors.nearest import make_index
+from streambasis.neighbors.graph import graph_of, reach, trial_neighbours
 from streambasis.neighbors.partition import CLEAN, PULL, cut_graph, n_pieces
 from streambasis.neighbors.search import objective, quick_cut
 from streambasis.neighbors.views import View, make_views, sharpened
@@ -112,6 +111,6 @@ def _try(view: View, Z: np.ndarray, k: int, search: Search, chance: float | None
 
 def _count(trial: Trial, Z: np.ndarray, search: Search, chances: dict[str, float]) -> int:
     points = trial.view.points(Z[: len(trial.labels)])
-    neighbours = find_neighbours(make_index(points, trial.view.metric), search.n_neighbors)
+    neighbours = trial_neighbours(points, trial.view.metric, search.n_neighbors)
     graph = counting_graph(neighbours, search.n_neighbors)
     return find_count(graph, chances[trial.view.name], search.seed)

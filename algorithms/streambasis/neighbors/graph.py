@@ -9,6 +9,8 @@ from streambasis.core.threads import Map
 from streambasis.neighbors.graph_kernels import Graph
 from streambasis.neighbors.nearest import Index, make_index, nearest
 
+EXACT_TRIAL_ROWS = 4000
+
 
 class Neighbours(NamedTuple):
     """Each point's nearest others, nearest first."""
@@ -59,5 +61,10 @@ def make_graph(neighbours: Neighbours, K: int) -> Graph:
     return Graph(W.indptr.astype(np.int64), W.indices.astype(np.int32), W.data, inner, volume)
 
 
-def graph_of(points: np.ndarray, metric: str, K: int, run: Map = map) -> Graph:
-    return make_graph(find_neighbours(make_index(points, metric, run), K, run), K)
+def trial_neighbours(points: np.ndarray, metric: str, K: int) -> Neighbours:
+    """To judge a view by, for which they need not be exact."""
+    return find_neighbours(make_index(points, metric, exact_rows=EXACT_TRIAL_ROWS), K)
+
+
+def graph_of(points: np.ndarray, metric: str, K: int) -> Graph:
+    return make_graph(trial_neighbours(points, metric, K), K)

@@ -5,7 +5,7 @@ The search raises the total worth, which at τ = 0 is k less the normalized cut.
 """
 
 import heapq
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -131,7 +131,7 @@ def totals(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
 @kernel()
 def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
     """Move single nodes, in place, while that raises the worth. Returns the mean worth."""
-    assoc, volume, borders = totals(graph, labels)
+    assoc, volume, due = totals(graph, labels)
     sizes, links, moved = np.zeros(len(assoc), np.int64), _links(len(assoc)), True
     for own in labels:
         sizes[own] += 1
@@ -139,8 +139,9 @@ def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
         moved = False
         for node in range(len(labels)):
             own = labels[node]
-            if not borders[node] or sizes[own] == 1:
+            if not due[node] or sizes[own] == 1:
                 continue
+            due[node] = False  # until a neighbour moves
             count, size = _gather(graph, node, labels, links, 0), graph.volume[node]
             left = assoc[own] - 2 * links.weight[own] - graph.inner[node]
             loss = assoc[own] / (volume[own] + tau) - left / (volume[own] - size + tau)
@@ -157,7 +158,7 @@ def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
                 volume[own], volume[best] = volume[own] - size, volume[best] + size
                 sizes[own], sizes[best] = sizes[own] - 1, sizes[best] + 1
                 for edge in range(graph.starts[node], graph.starts[node + 1]):
-                    borders[graph.targets[edge]] = True
+                    due[graph.targets[edge]] |= labels[graph.targets[edge]] != best
     total = 0.0
     for own in range(len(assoc)):
         total += assoc[own] / (volume[own] + tau)
@@ -185,7 +186,9 @@ def join(graph: Graph, k: int, tau: float) -> np.ndarray:
                 labels[member] = a
                 member = ring[member]
             ring[a], ring[b] = ring[b], ring[a]
-            _offer(graph, a, labels, ring, assoc, volume, tau, n - left, links, offers)
+        elif age[a] > made:
+            continue  # it has been joined since, and has made a newer offer
+        _offer(graph, a, labels, ring, assoc, volume, tau, n - left, links, offers)
     return renumber(labels)
 
 
@@ -202,17 +205,19 @@ def _offer(
     links: _Links,
     offers: list[tuple[float, int, int, int, float]],
 ) -> None:
-    """Push what joining cluster a to each neighbour would lose; at first, each pair once."""
+    """Push what joining cluster a to its best neighbour would lose."""
     count, node = _gather(graph, a, labels, links, 0), ring[a]
     while node != a:
         count = _gather(graph, node, labels, links, count)
         node = ring[node]
+    least, best, best_joined = np.inf, -1, 0.0
     for place in range(count):
-        b: Any = np.int64(links.groups[place])
-        if b < a or (b > a and now > 0):
-            joined = assoc[a] + assoc[b] + 2 * links.weight[b]
-            apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
-            heapq.heappush(
-                offers, (apart - joined / (volume[a] + volume[b] + tau), a, b, now, joined)
-            )
+        b = links.groups[place]
+        joined = assoc[a] + assoc[b] + 2 * links.weight[b]
+        apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
+        loss = apart - joined / (volume[a] + volume[b] + tau)
+        if loss < least and b != a:
+            least, best, best_joined = loss, b, joined
         links.weight[b] = 0
+    if best >= 0:
+        heapq.heappush(offers, (least, a, best, now, best_joined))

@@ -12,7 +12,7 @@ from streambasis.core.threads import Map, blocks
 
 EXACT_ROWS = 12_000
 CELL_ROWS = 200
-PROBES = 16  # cells searched for each row
+PROBES = 12  # cells searched for each row
 _TILE = 256  # rows to a product, whose result then stays in the cache
 _BLOCK = 8192  # rows to a job
 DISTANCE, COSINE, ABSOLUTE_COSINE = "distance", "cosine", "absolute cosine"
@@ -28,9 +28,11 @@ class Index(NamedTuple):
     metric: str
 
 
-def make_index(points: np.ndarray, metric: str, run: Map = map) -> Index:
+def make_index(
+    points: np.ndarray, metric: str, run: Map = map, exact_rows: int = EXACT_ROWS
+) -> Index:
     n = len(points)
-    if n <= EXACT_ROWS:
+    if n <= exact_rows:
         return Index(points, np.arange(n), np.append(np.arange(0, n, 1024), n), points[:0], metric)
     # Rough cells are enough, and two rounds of Lloyd's method on a part of the rows give them.
     some = points[np.random.default_rng(0).permutation(n)[: n // 4]]

@@ -116,8 +116,12 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         X = checked_rows(self, X, reset=True)
         if X.shape[0] < (self.n_clusters or 1):
             raise ValueError(f"n_samples={X.shape[0]} is fewer than n_clusters={self.n_clusters}.")
-        self._offer(X)
-        model = self._build(reduce=True)
+        self._offer(X, borrow=True)  # A copy would be wasted on rows that are then reduced.
+        try:
+            model = self._build(reduce=True)
+        finally:
+            if type(X) is np.ndarray and np.may_share_memory(X, self._sample.parts[0]):
+                self._sample.parts[0] = self._sample.parts[0].copy()
         if len(model.nodes) == X.shape[0] and not is_dask_array(X):
             self.labels_ = model.labels[model.nodes]
         else:
@@ -230,7 +234,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         if self.callback:
             self.callback(self)
 
-    def _offer(self, X: Any) -> None:
+    def _offer(self, X: Any, borrow: bool = False) -> None:
         if self.__sklearn_is_fitted__():
             sample = self._sample
         else:
@@ -240,7 +244,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
             raise ValueError(
                 f"This stream began with max_samples={sample.capacity}; call fit to change it."
             )
-        step(sample, X)
+        step(sample, X, borrow)
         self._sample: Sample = sample
         self._cache: list[Model] = []  # filled when the clusters are first asked for
         self.__dict__.pop("labels_", None)

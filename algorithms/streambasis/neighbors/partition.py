@@ -10,7 +10,14 @@ from threadpoolctl import threadpool_limits
 from streambasis.core.threads import Map
 from streambasis.neighbors.graph_kernels import Graph, refine, renumber
 from streambasis.neighbors.nearest import make_index, nearest
-from streambasis.neighbors.search import descend, grouped, lowest_cut, objective, polished
+from streambasis.neighbors.search import (
+    descend,
+    grouped,
+    lowest_cut,
+    objective,
+    polished,
+    rough_cut,
+)
 from streambasis.neighbors.views import cluster_means
 
 # The plain normalized cut spends clusters on a few outliers, so there is a pull to equal sizes.
@@ -34,8 +41,11 @@ def cut_graph(graph: Graph, k: int, seed: int, run: Map = map, trial: bool = Fal
     for other_pull, share, most, n_starts in weaker[trial:]:
         if (cut := objective(top, labels)) < 1e-9:
             break
+        bar = min(share * cut, most)
+        if levels and objective(top, rough_cut(top, k, other_pull, seed).labels) > 1.5 * bar:
+            continue
         other = lowest_cut(top, k, other_pull, seed, n_starts, run).labels
-        if objective(top, other) < min(share * cut, most):
+        if objective(top, other) < bar:
             pull, labels = other_pull, other
     if not levels:
         return labels

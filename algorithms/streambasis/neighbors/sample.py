@@ -50,8 +50,8 @@ def keys(indices: np.ndarray, seed: int) -> np.ndarray:
     return mixed ^ (mixed >> np.uint64(31))
 
 
-def step(sample: Sample, X: Any) -> None:
-    """Offer the next rows of the stream."""
+def step(sample: Sample, X: Any, borrow: bool = False) -> None:
+    """Offer the next rows of the stream. With `borrow`, the sample may share X's memory."""
     (n, p), first = X.shape, sample.n_seen
     entering = np.empty(0, np.int64)
     for part in blocks(n, 2**20):
@@ -64,7 +64,10 @@ def step(sample: Sample, X: Any) -> None:
     if is_plain and p > HASHED_WIDTH and size > MAX_DENSE_BYTES:
         change_basis(sample, hashing_basis(p, sample.seed))
     if len(entering):
-        sample.parts.append(take(X, entering - first, partial(as_kept, blank(sample))))
+        convert = partial(as_kept, blank(sample))
+        is_whole = borrow and len(entering) == n and type(X) is np.ndarray
+        is_whole = is_whole and sample.basis.axes is None
+        sample.parts.append(convert(X) if is_whole else take(X, entering - first, convert))
         sample.indices.append(entering)
     sample.n_seen += n
     # Joining copies the sample, so it waits until that is worth while.

@@ -4,11 +4,12 @@ The objective is Shi and Malik's (2000), the multilevel scheme that of Dhillon, 
 (2007), and the coarsening that of Blondel et al. (2008).
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from streambasis.core.threads import Map
+from streambasis.core.threads import Map, blocks
 from streambasis.neighbors.graph_kernels import (
     Graph,
     communities,
@@ -57,10 +58,22 @@ def lowest_cut(
 
     cuts = [cut for some in run(start, range(n_starts)) for cut in some]
     best, *others = sorted(cuts, key=lambda cut: cut.objective)
-    random = np.random.default_rng([seed, n_starts])
-    for other in others[: 2 * n_starts - 1]:
-        best = _crossed(graph, best, other, tau, random)
+
+    def cross(first: Cut, place: int) -> Cut:
+        random = np.random.default_rng([seed, n_starts + place])
+        return _crossed(graph, first, others[place], tau, random)
+
+    for pair in blocks(min(2 * n_starts - 2, n_starts + 2) or 1, 2):  # two at a time, for threads
+        found = run(partial(cross, best), range(pair.start, pair.stop))
+        best = min(found, key=lambda cut: cut.objective)
     return best
+
+
+def rough_cut(graph: Graph, k: int, pull: float, seed: int) -> Cut:
+    """A single try."""
+    random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
+    levels, top = _coarsen(graph, k, RESOLUTIONS[-1] * k, anywhere, random)
+    return descend(levels, top, _joined(top, k, pull / k), pull / k)
 
 
 def grouped(graph: Graph, k: int, seed: int) -> tuple[list[Level], Graph]:
@@ -105,6 +118,9 @@ def _coarsen(
     while len(levels) < depth:
         n = len(graph.volume)
         parents = communities(graph, float(resolution), within, random.permutation(n))
+        if parents.max() + 1 < k and n > 8 * k:  # joining so many nodes one by one is slow
+            resolution *= 2
+            continue
         if not k <= parents.max() + 1 < n:
             break
         levels.append((graph, parents))
