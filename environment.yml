@@ -6,7 +6,7 @@ dependencies:
   - python>=3.11,<3.14
   - numpy>=2.0
   - scipy>=1.15
-  - scikit-learn>=1.6.1
+  - scikit-learn>=1.6
   - numba>=0.61
   - threadpoolctl>=3.5
   - pandas>=2.2,<3

@@ -1,5 +1,8 @@
 """scikit-learn's conventions and odd input, for every public estimator."""
 
+import os
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,10 +13,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
-from sklearn.utils.estimator_checks import check_estimator
 
 import streambasis
 import streambasis_baselines
+
+# scikit-learn 1.6 cannot import its checks beside anndata's array-api-compat without this.
+with mock.patch.dict(os.environ, SCIPY_ARRAY_API="1"):
+    from sklearn.utils.estimator_checks import check_estimator
 
 PUBLIC = [getattr(p, name) for p in (streambasis, streambasis_baselines) for name in p.__all__]
 KINDS = [each for each in PUBLIC if isinstance(each, type) and issubclass(each, BaseEstimator)]

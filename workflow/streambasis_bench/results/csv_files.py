@@ -31,6 +31,6 @@ def read_csv(path: Path, text_columns: Iterable[str]) -> pd.DataFrame:
     """Read what `write_csv` wrote. An empty text is "", and an empty number NaN."""
     quoted = re.compile("^'" + FORMULA)
     converters = dict.fromkeys(text_columns, lambda text: quoted.sub("", text))
-    return pd.read_csv(path, converters=converters, keep_default_na=False, na_values=[""]).fillna(
-        dict.fromkeys(converters, "")
-    )
+    table = pd.read_csv(path, converters=converters, keep_default_na=False, na_values=[""])
+    empty = [name for name in converters if name in table and table[name].isna().all()]
+    return table.astype(dict.fromkeys(empty, object)).fillna(dict.fromkeys(converters, ""))

@@ -22,7 +22,7 @@ def gaps(runs: pd.DataFrame) -> list[str]:
 
 def warned(runs: pd.DataFrame) -> list[str]:
     """A sentence for each cell in which a method warned, as it does when it has not converged."""
-    noisy = runs[runs["warnings"].fillna("").astype(bool)]
+    noisy = runs[runs["warnings"].notna() & runs["warnings"].astype(bool)]
     return [
         f"{method} on {dataset} in {experiment} warned in {len(rows)} run(s): {rows.iloc[0]}"
         for (experiment, dataset, method), rows in noisy.groupby(
