@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from streambasis.convex.factor import Factor, append, arrange, empty_factor
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import add, dot, forward
 
-# Both are relative to the size of the terms, and a little above their rounding error.
-_RIDGE, _TOL = 1e-13, 1e-12
+_TOL = 1e-12  # relative to the size of the terms, and a little above their rounding error
 
 
 @kernel(fastmath=FAST_SUMS)
@@ -15,52 +15,37 @@ def minimise(
 ) -> bool:
     """Minimise ½wᵀHw − cᵀw in place over the allowed w ≥ 0, keeping the sum of each set.
 
-    Each set's heaviest weight is its anchor and balances the moves of the others, which leaves
-    unconstrained Newton steps on the free weights. These are ordered heaviest first, so the one
-    that reaches 0 is usually late in the Cholesky factor, and little of that is redone.
     Returns whether the optimum was reached.
     """
-    n = len(w)
-    L, work, index = np.empty((n, n)), np.empty((3, n)), np.empty((2, n), np.int64)
-    g, step, move, free, anchor = work[0], work[1], work[2], index[0], index[1]
-    n_free, n_factored, entered, arrange = 0, 0, -1, True
-    for _ in range(50 * n + 100):
-        if arrange:
-            anchor[:] = -1
-            for a in range(n):
-                if allowed[a] and (anchor[sets[a]] < 0 or w[a] > w[anchor[sets[a]]]):
-                    anchor[sets[a]] = a
-            n_free, n_factored, arrange = 0, 0, False
-            for a in range(n):
-                if allowed[a] and w[a] > 0 and a != anchor[sets[a]]:
-                    place = n_free
-                    while place > 0 and w[free[place - 1]] < w[a]:
-                        free[place] = free[place - 1]
-                        place -= 1
-                    free[place] = a
-                    n_free += 1
-            for a in range(n):
-                g[a] = dot(H[a], w, n) - c[a]
-        for i in range(n_factored, n_free):
-            a, s = free[i], anchor[sets[free[i]]]
-            for j in range(i + 1):
-                b, t = free[j], anchor[sets[free[j]]]
-                L[i, j] = H[a, b] - H[a, t] - H[s, b] + H[s, t]
-            forward(L, L[i], i)
-            # The ridge turns a flat direction into a long step, which ends at a bound.
-            pivot = max(L[i, i] - dot(L[i], L[i], i), 0.0) + _RIDGE * (H[a, a] + H[s, s])
-            L[i, i] = 1 / np.sqrt(pivot) if pivot > 0 else 0.0
-        n_factored = n_free
+    return minimise_with(empty_factor(len(w)), H, c, sets, w, allowed)
 
-        for i in range(n_free):
-            step[i] = g[anchor[sets[free[i]]]] - g[free[i]]
-        forward(L, step, n_free)
+
+@kernel(fastmath=FAST_SUMS)
+def minimise_with(
+    factor: Factor,
+    H: np.ndarray,
+    c: np.ndarray,
+    sets: np.ndarray,
+    w: np.ndarray,
+    allowed: np.ndarray,
+) -> bool:
+    """`minimise` by Newton steps on the free weights, with the factor of an earlier call on H."""
+    n, (L, free, anchors, n_free) = len(w), factor
+    work, entered = np.empty((3, n)), -1
+    g, step, move = work[0], work[1], work[2]
+    arrange(factor, H, sets, w, allowed)
+    for a in range(n):
+        g[a] = dot(H[a], w, n) - c[a]
+    for _ in range(50 * n + 100):
+        for i in range(n_free[0]):
+            step[i] = g[anchors[sets[free[i]]]] - g[free[i]]
+        forward(L, step, n_free[0])
         move[:] = 0
-        for i in range(n_free - 1, -1, -1):
+        for i in range(n_free[0] - 1, -1, -1):
             value = step[i] * L[i, i]
             add(step[:i], -value, L[i])
             move[free[i]] = value
-            move[anchor[sets[free[i]]]] -= value
+            move[anchors[sets[free[i]]]] -= value
 
         length, blocker = 1.0, -1
         for a in range(n):
@@ -72,29 +57,22 @@ def minimise(
             if move[a] != 0:
                 w[a] = 0.0 if a == blocker else max(w[a] + length * move[a], 0.0)
                 add(g, length * move[a], H[a])
-        entered = -1
         if blocker >= 0:
-            arrange = blocker == anchor[sets[blocker]]
-            if not arrange:
-                n_factored, n_free = 0, n_free - 1
-                while free[n_factored] != blocker:
-                    n_factored += 1
-                for i in range(n_factored, n_free):
-                    free[i] = free[i + 1]
+            entered = -1
+            arrange(factor, H, sets, w, allowed)
             continue
 
-        size, steepest = 0.0, 0.0
+        size, steepest, entered = 0.0, 0.0, -1
         for a in range(n):
             if w[a] > 0:
                 size += w[a] * np.sqrt(H[a, a])
         for a in range(n):
             if allowed[a] and w[a] == 0 and move[a] == 0:
-                s = anchor[sets[a]]
+                s = anchors[sets[a]]
                 slope = g[a] - g[s]
                 if slope < steepest and -slope > _TOL * size * np.sqrt(H[a, a] + H[s, s]):
                     steepest, entered = slope, a
-        if entered < 0 or n_free == n:
+        if entered < 0 or n_free[0] == n:
             return entered < 0
-        free[n_free] = entered
-        n_free += 1
+        append(factor, H, sets, entered)
     return False

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streambasis.convex.active_set import minimise
+from streambasis.convex.active_set import minimise_with
 from streambasis.convex.bounds import excess_over, members_of, removal_bounds, would_help
 from streambasis.convex.coding import accumulate, lasso
+from streambasis.convex.factor import Factor, clear, empty_factor
 from streambasis.convex.hulls import Hulls, hessian, offer, replace_member, weighted_means
 from streambasis.convex.state import State
 from streambasis.core.compiling import FAST_SUMS, kernel
@@ -37,7 +38,7 @@ def _steps(
     sums: tuple, hulls: Hulls, alpha: float, constant: float, batch: tuple
 ) -> tuple[float, int]:
     (D, A, B), (X, origins, codes, chosen) = sums, batch
-    H, n_unsolved = np.empty_like(hulls.gram), 0
+    H, factor, n_unsolved = np.empty_like(hulls.gram), empty_factor(len(hulls.gram)), 0
     for t in range(len(X)):
         # 1. α = argmin ½‖x − αD‖² + λ‖α‖₁, then A += αᵀα and B += αᵀx
         solved = lasso(D, X[t], alpha, codes[t])
@@ -50,7 +51,7 @@ def _steps(
         # 3. Keep that set, or replace one member by x: whichever allows the least surrogate
         offer(hulls, X[t], codes[t], chosen[t], B)
         hessian(hulls, A, H)
-        dropped, ended = best_candidate(H, hulls, A)
+        dropped, ended = best_candidate(H, hulls, A, factor)
         if dropped != len(H) - 1:
             replace_member(hulls, dropped, X[t], origins[t])
         weighted_means(hulls, D)
@@ -59,7 +60,7 @@ def _steps(
 
 
 @kernel(fastmath=FAST_SUMS)
-def best_candidate(H: np.ndarray, hulls: Hulls, A: np.ndarray) -> tuple[int, bool]:
+def best_candidate(H: np.ndarray, hulls: Hulls, A: np.ndarray, factor: Factor) -> tuple[int, bool]:
     """Step 3: minimise ½wᵀHw − cᵀw, with each set's weights on its simplex, over the candidates.
 
     The last place holds x. Returns the place to drop, and whether every solve ended.
@@ -69,15 +70,16 @@ def best_candidate(H: np.ndarray, hulls: Hulls, A: np.ndarray) -> tuple[int, boo
     for a in range(len(w)):
         allowed[a] = A[sets[a], sets[a]] > 0 and a != new  # an unused atom keeps its weights
 
-    # The set as it is. It wins a tie.
-    solved = minimise(H, c, sets, w, allowed)
+    # The set as it is. It wins a tie. All the solves share one Cholesky factor.
+    clear(factor)
+    solved = minimise_with(factor, H, c, sets, w, allowed)
     members = members_of(hulls, sets[new])
     if not would_help(H, c, w, members):
         return new, solved
 
     # The set with x added is no candidate, but none can be better.
     allowed[new], added = True, w.copy()
-    solved &= minimise(H, c, sets, added, allowed)
+    solved &= minimise_with(factor, H, c, sets, added, allowed)
     if added[new] == 0:
         return new, solved
 
@@ -91,7 +93,7 @@ def best_candidate(H: np.ndarray, hulls: Hulls, A: np.ndarray) -> tuple[int, boo
         a, trial, bounds[j] = members[j], added.copy(), np.inf
         if trial[a] > 0:
             trial[new], trial[a], allowed[a] = trial[new] + trial[a], 0.0, False
-            solved &= minimise(H, c, sets, trial, allowed)
+            solved &= minimise_with(factor, H, c, sets, trial, allowed)
             allowed[a] = True
         excess = excess_over(H, c, trial, added)
         if excess < least:
