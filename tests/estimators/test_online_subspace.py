@@ -74,7 +74,7 @@ def test_rows_with_few_and_many_errors_are_coded_together():
 
 
 def test_a_batch_equals_steps_one_and_two_in_order(authors):
-    state, settings = State.start(authors["dict_init"]), Settings(1.0, 0.05, 24**-0.5)
+    state, settings = State.start(authors["dict_init"]), Settings(1.0, 0.05, 24**-0.5, tol=1e-13)
     step_each(state, settings, authors["X"][:50])
     before, Z = copy.deepcopy(state), authors["X"][50:]
     V, _, U, _ = step(state, settings, Z)

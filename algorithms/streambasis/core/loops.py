@@ -4,6 +4,10 @@ import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
 
+# The first 64 powers of two all leave other remainders by 67.
+_EXPONENTS = np.zeros(67, np.uint32)
+_EXPONENTS[[2**exponent % 67 for exponent in range(64)]] = range(64)
+
 
 @kernel(fastmath=FAST_SUMS)
 def dot(a: np.ndarray, b: np.ndarray, n: int) -> float:
@@ -24,6 +28,21 @@ def add(target: np.ndarray, scale: float, row: np.ndarray) -> None:
 def copy(source: np.ndarray, target: np.ndarray) -> None:
     for i in range(len(source)):
         target[i] = source[i]
+
+
+@kernel()
+def list_true(flags: np.ndarray, places: np.ndarray) -> int:
+    """Write the places of the true flags, and return their count. It takes 64 at a time."""
+    count, one = np.uint64(0), np.uint64(1)
+    for start in range(0, len(flags), 64):
+        part, bits = flags[start : start + 64].view(np.uint8), np.uint64(0)
+        for i in range(len(part)):
+            bits |= np.uint64(part[i]) << np.uint64(i)
+        while bits:
+            rest = bits & (bits - one)
+            places[count] = start + _EXPONENTS[(bits ^ rest) % np.uint64(67)]
+            bits, count = rest, count + one
+    return np.int64(count)
 
 
 @kernel(fastmath=FAST_SUMS)

@@ -1,45 +1,35 @@
-"""Step 1 for many samples under one basis: v ← (z − e)K and e ← soft(z − vD), in turn."""
+"""Step 1 for many samples under one basis.
 
-from typing import NamedTuple
+With LLᵀ = DDᵀ + ridge·I, Q = L⁻¹D and w = vL, a round is e ← soft(z − wQ), then w ← (z − e)Qᵀ.
+The products that take every entry are made here, for many rows at once.
+"""
 
 import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
-from streambasis.core.loops import add, aligned, copy
+from streambasis.core.loops import add, aligned, copy, dot
 from streambasis.core.threads import Map, blocks
-from streambasis.subspace.rounds import BLOCK, Rule, factor, in_tolerances, next_code, next_error
+from streambasis.subspace.products import times
+from streambasis.subspace.rounds import Rule, factor_gram
+from streambasis.subspace.support import Coder, code_row, empty_support
 
-ROWS = 16  # rows to a matrix product: few enough that BLAS need not repack D
-_SPARSE = 8  # an error with at most one entry in this many is cheaper to visit entry by entry
-_SUPPORT_ROUNDS = 30
-
-
-class Coder(NamedTuple):
-    """A basis made ready for many rows. K = Dᵀ(DDᵀ + ridge·I)⁻¹ takes a cleaned row to its code."""
-
-    D: np.ndarray
-    columns: np.ndarray  # Dᵀ
-    K: np.ndarray
+ROWS = 64  # rows to a matrix product
 
 
 def code(
     Z: np.ndarray, coder: Coder, rule: Rule, run: Map = map
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The codes V, the errors E, and the largest excess at which a row ran out of rounds, or 0."""
-    V, E = np.zeros((len(Z), len(coder.D)), Z.dtype), np.zeros_like(Z)
+    V, E = np.empty((len(Z), len(coder.inverse)), Z.dtype), np.zeros(Z.shape, Z.dtype)
     parts = blocks(len(Z), ROWS)
     return V, E, max(run(lambda rows: _code_rows(Z[rows], coder, rule, V[rows], E[rows]), parts))
 
 
 @kernel(fastmath=FAST_SUMS)
-def make_coder(basis: np.ndarray, ridge: float) -> Coder:
-    (d, p), D, columns, K = basis.shape, aligned(basis), aligned(basis.T), aligned(basis.T)
-    L, inverse = np.empty((d, d), D.dtype), np.zeros((d, d), D.dtype)
-    copy(basis.ravel(), D.ravel())
-    for i in range(p):
-        for j in range(d):
-            columns[i, j] = D[j, i]
-    factor(D, ridge, L, np.empty(BLOCK * d, D.dtype))
+def make_coder(D: np.ndarray, ridge: float) -> Coder:
+    (d, p), columns = D.shape, aligned(D.T)
+    L, inverse = np.dot(D, D.T), np.zeros((d, d), D.dtype)
+    factor_gram(L, ridge)
     for j in range(d):
         row = inverse[j]
         row[j] = 1
@@ -47,75 +37,35 @@ def make_coder(basis: np.ndarray, ridge: float) -> Coder:
             add(row, -L[j, i], inverse[i])
         for i in range(j + 1):
             row[i] *= L[j, j]
-    np.dot(columns, np.dot(inverse.T, inverse), K)
-    return Coder(D, columns, K)
-
-
-@kernel(fastmath=FAST_SUMS)
-def _settle_support(
-    z: np.ndarray, e: np.ndarray, coder: Coder, rule: Rule, v: np.ndarray, new: np.ndarray
-) -> bool:
-    """Rounds on the nonzero entries of e alone, unless they are many.
-
-    `new` enters as the code of z itself. It leaves as the next code, and v as the one before.
-    """
-    support, size = np.empty(len(e), np.uint32), 0
-    for i in range(len(e)):
-        support[size] = i
-        size += e[i] != 0
-    if size * _SPARSE > len(e):
-        return False
-    threshold, columns, K = z.dtype.type(rule.threshold), coder.columns, coder.K
-    for i in support[:size]:  # written out, since views of such short rows cost more than the sums
-        value = e[i]
-        for j in range(len(new)):
-            new[j] -= value * K[i, j]
-    for _ in range(_SUPPORT_ROUNDS):
-        copy(new, v)
-        change, squares = z.dtype.type(0), z.dtype.type(0)
-        for i in support[:size]:
-            residual = z[i]
-            for j in range(len(new)):
-                residual -= v[j] * columns[i, j]
-            value = residual - min(max(residual, -threshold), threshold)
-            step, e[i] = value - e[i], value
-            change, squares = change + step * step, squares + value * value
-            for j in range(len(new)):
-                new[j] -= step * K[i, j]
-        if in_tolerances(change, squares, rule) <= 1:
-            break
-    return True
+    np.dot(D.T, inverse.T, columns)
+    lengths = np.empty(p, D.dtype)
+    for i in range(p):
+        lengths[i] = np.sqrt(dot(columns[i], columns[i], d))
+    return Coder(columns, lengths, inverse)
 
 
 @kernel(fastmath=FAST_SUMS)
 def _code_rows(Z: np.ndarray, coder: Coder, rule: Rule, V: np.ndarray, E: np.ndarray) -> float:
-    """Code a few rows into the zeroed V and E.
-
-    Each row stops by itself, after a round on all its entries, so its code does not depend on
-    its neighbours.
-    """
-    first = np.dot(Z, coder.K)
-    codes, work = first.copy(), aligned(Z)
-    rows, dense_slots, n_open = np.arange(len(Z)), np.arange(len(Z)), len(Z)
-    for _ in range(rule.max_rounds):
-        np.dot(codes[:n_open], coder.D, work[:n_open])
-        n_kept, n_dense, worst = 0, 0, 0.0
+    """Code a few rows into V and the zeroed E. No row's code depends on its neighbours."""
+    n, columns = len(Z), coder.columns
+    support = empty_support(columns)
+    plain = times(Z, columns)  # w if there were no error
+    W, open_codes, fits = plain.copy(), plain.copy(), aligned(Z)
+    rows, rounds_left, n_open, worst = np.arange(n), np.full(n, rule.max_rounds), n, 0.0
+    while n_open:
+        np.dot(open_codes[:n_open], columns.T, fits[:n_open])
+        n_kept = 0
         for slot in range(n_open):
             row = rows[slot]
-            excess = next_code(codes[slot], V[row], rule)
-            excess = max(excess, next_error(Z[row], work[slot], E[row], rule))
-            if excess <= 1:
-                continue
-            copy(first[row], codes[n_kept])
-            if not _settle_support(Z[row], E[row], coder, rule, V[row], codes[n_kept]):
-                copy(E[row], work[n_dense])
-                dense_slots[n_dense], n_dense = n_kept, n_dense + 1
-            rows[n_kept], n_kept, worst = row, n_kept + 1, max(worst, excess)
+            sample = Z[row], plain[row], W[row], E[row]
+            is_done, excess, rounds_left[row] = code_row(
+                sample, fits[slot], coder, rule, support, rounds_left[row]
+            )
+            if not is_done:
+                copy(W[row], open_codes[n_kept])
+                rows[n_kept], n_kept = row, n_kept + 1
+            elif excess > 1:
+                worst = max(worst, excess)
         n_open = n_kept
-        if n_open == 0:
-            break
-        if n_dense:
-            removed = np.dot(work[:n_dense], coder.K)
-            for place in range(n_dense):
-                add(codes[dense_slots[place]], Z.dtype.type(-1), removed[place])
+    np.dot(W, coder.inverse, V)
     return worst

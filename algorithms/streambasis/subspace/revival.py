@@ -29,8 +29,14 @@ def is_unseen(z: np.ndarray, D: np.ndarray, n_seen: int) -> bool:
 
 @kernel(fastmath=FAST_SUMS)
 def _first_unseen(Z: np.ndarray, D: np.ndarray, n_seen: int) -> int:
+    # Nearly every row is plainly seen by the first atom, which is quick to show.
+    shares = D[0].astype(np.float64) ** 2
+    shares = (shares / (shares.mean() + 1e-300)).astype(Z.dtype)
     for row in range(len(Z)):
-        if is_unseen(Z[row], D, n_seen):
+        z, overlap, squares = Z[row], Z.dtype.type(0), Z.dtype.type(0)
+        for i in range(len(z)):
+            overlap, squares = overlap + shares[i] * z[i] * z[i], squares + z[i] * z[i]
+        if not 2 * _FAINT * squares < overlap < np.inf and is_unseen(z, D, n_seen):
             return row
     return -1
 

@@ -28,20 +28,23 @@ def in_tolerances(change: float, size: float, rule: Rule) -> float:
 
 
 @kernel(fastmath=FAST_SUMS)
+def rounding(z: np.ndarray) -> float:
+    """The squared change that rounding alone can make, and which would never settle."""
+    return (_ROUNDING * np.finfo(z.dtype).eps) ** 2 * dot(z, z, len(z))
+
+
+@kernel(fastmath=FAST_SUMS)
 def next_error(z: np.ndarray, fit: np.ndarray, e: np.ndarray, rule: Rule) -> float:
     """e ← soft(z − fit). Returns the excess of its change."""
     threshold, zero = z.dtype.type(rule.threshold), z.dtype.type(0)
-    change, size, length = zero, zero, zero
+    change, size = zero, zero
     for i in range(len(z)):
         residual = z[i] - fit[i]
         new = residual - min(max(residual, -threshold), threshold)
         change += (new - e[i]) * (new - e[i])
         size += new * new
-        length += z[i] * z[i]
         e[i] = new
-    # An error that barely passes the threshold is mostly rounding, and would never settle.
-    rounding = (_ROUNDING * np.finfo(z.dtype).eps) ** 2 * length
-    return in_tolerances(max(change - rounding, 0.0), size, rule)
+    return in_tolerances(max(change - rounding(z), 0.0), size, rule)
 
 
 @kernel(fastmath=FAST_SUMS)
@@ -63,10 +66,17 @@ def factor(D: np.ndarray, ridge: float, L: np.ndarray, products: np.ndarray) -> 
         gram = products[: (stop - start) * stop].reshape(stop - start, stop)
         np.dot(D[start:stop], D[:stop].T, gram)
         for j in range(start, stop):
-            row = L[j]
-            copy(gram[j - start], row)
-            forward(L, row, j)
-            pivot = row[j] + ridge - dot(row, row, j)
-            if not pivot > 0:
-                raise np.linalg.LinAlgError("The basis's Gram matrix is not positive definite.")
-            row[j] = 1 / np.sqrt(pivot)
+            copy(gram[j - start], L[j])
+    factor_gram(L, ridge)
+
+
+@kernel(fastmath=FAST_SUMS)
+def factor_gram(L: np.ndarray, ridge: float) -> None:
+    """As `factor`, where L's lower triangle holds that of DDᵀ."""
+    for j in range(len(L)):
+        row = L[j]
+        forward(L, row, j)
+        pivot = row[j] + ridge - dot(row, row, j)
+        if not pivot > 0:
+            raise np.linalg.LinAlgError("The basis's Gram matrix is not positive definite.")
+        row[j] = 1 / np.sqrt(pivot)
