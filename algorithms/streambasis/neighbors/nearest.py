@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.core.loops import copy
 from streambasis.core.threads import Map, blocks
 
 EXACT_ROWS = 12_000
 CELL_ROWS = 200
 PROBES = 12  # cells searched for each row
 _TILE = 256  # rows to a product, whose result then stays in the cache
+_LANES = 32
 _BLOCK = 8192  # rows to a job
 DISTANCE, COSINE, ABSOLUTE_COSINE = "distance", "cosine", "absolute cosine"
 
@@ -148,6 +150,7 @@ def _keep_best(
 ) -> None:
     """Merge each row of products into its query's sorted list of the best."""
     last, width = scores.shape[1] - 1, np.uint64(products.shape[1])
+    tops = np.empty(_LANES, products.dtype)
     for i in range(len(products)):
         query = visitors[i]
         bar, better = scores[query, last], np.int32(0)
@@ -155,6 +158,8 @@ def _keep_best(
             value = (abs(products[i, j]) if absolute else products[i, j]) - halves[j]
             products[i, j] = value
             better = np.int32(better + (value > bar))
+        if better >= 2 * _LANES > 2 * last:
+            bar = max(bar, _under_the_best(products[i], last + 1, tops))
         for j in range(width):
             if not better:
                 break
@@ -167,6 +172,23 @@ def _keep_best(
                         found[query, place] = found[query, place - 1]
                         place -= 1
                     scores[query, place], found[query, place] = value, offset + np.int64(j)
+
+
+@kernel(fastmath=FAST_SUMS)
+def _under_the_best(values: np.ndarray, count: int, tops: np.ndarray) -> float:
+    """A bar that `count` values pass and few more, from the largest in each of some parts."""
+    copy(values[:_LANES], tops)
+    for start in range(_LANES, len(values) - _LANES + 1, _LANES):
+        part = values[start:]
+        for lane in range(len(tops)):
+            tops[lane] = part[lane] if part[lane] > tops[lane] else tops[lane]
+    bar = lowest = values.dtype.type(-np.inf)
+    for lane in range(_LANES):
+        top, n_as_high = tops[lane], np.int32(0)
+        for other in range(len(tops)):
+            n_as_high = np.int32(n_as_high + (tops[other] >= top))
+        bar = max(bar, top if n_as_high >= count else lowest)
+    return np.nextafter(bar, lowest)
 
 
 @kernel(fastmath=FAST_SUMS)

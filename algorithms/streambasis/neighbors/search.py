@@ -21,7 +21,7 @@ from streambasis.neighbors.graph_kernels import (
 )
 
 RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)  # of the coarsening, for each cluster wanted
-GROUPED_ABOVE = 1000  # nodes
+GROUPED_ABOVE, IN_ORDER_ABOVE = 1000, 20_000  # nodes
 Level = tuple[Graph, np.ndarray]  # a graph, and each node's place in the next coarser one
 
 
@@ -117,7 +117,9 @@ def _coarsen(
     levels: list[Level] = []
     while len(levels) < depth:
         n = len(graph.volume)
-        parents = communities(graph, float(resolution), within, random.permutation(n))
+        # So many nodes are rows, which come in random order; in it their links are read fastest.
+        order = np.arange(n) if n > IN_ORDER_ABOVE else random.permutation(n)
+        parents = communities(graph, float(resolution), within, order)
         if parents.max() + 1 < k and n > 8 * k:  # joining so many nodes one by one is slow
             resolution *= 2
             continue
