@@ -9,7 +9,6 @@ from streambasis.core.loops import add, dot, forward
 _TOL = 1e-12  # relative to the size of the terms, and a little above their rounding error
 
 
-@kernel(fastmath=FAST_SUMS)
 def minimise(
     H: np.ndarray, c: np.ndarray, sets: np.ndarray, w: np.ndarray, allowed: np.ndarray
 ) -> bool:
@@ -74,5 +73,5 @@ def minimise_with(
                     steepest, entered = slope, a
         if entered < 0 or n_free[0] == n:
             return entered < 0
-        append(factor, H, sets, entered)
+        append(factor, H, sets, np.int64(entered))  # as a literal it would be compiled twice
     return False

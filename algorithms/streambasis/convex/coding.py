@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.convex.active_set import minimise
+from streambasis.convex.active_set import minimise_with
+from streambasis.convex.factor import empty_factor
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.encoding import Encoder
 from streambasis.core.loops import add, dot
@@ -26,7 +27,8 @@ def lasso(D: np.ndarray, x: np.ndarray, alpha: float, code: np.ndarray) -> bool:
             H[i, j] = H[j, i] = H[k + i, k + j] = H[k + j, k + i] = product
             H[i, k + j] = H[k + j, i] = H[j, k + i] = H[k + i, j] = -product
     w[2 * k] = 1e100  # an anchor that costs nothing and never runs out lifts the sum constraint
-    solved = minimise(H, c, np.zeros(2 * k + 1, np.int64), w, np.ones(2 * k + 1, np.bool_))
+    sets, allowed = np.zeros(len(w), np.int64), np.ones(len(w), np.bool_)
+    solved = minimise_with(empty_factor(len(w)), H, c, sets, w, allowed)
     for i in range(k):
         code[i] = w[i] - w[k + i]
     return solved

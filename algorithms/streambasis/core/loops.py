@@ -42,7 +42,7 @@ def list_true(flags: np.ndarray, places: np.ndarray) -> int:
             rest = bits & (bits - one)
             places[count] = start + _EXPONENTS[(bits ^ rest) % np.uint64(67)]
             bits, count = rest, count + one
-    return np.int64(count)
+    return np.int64(count).item()
 
 
 @kernel(fastmath=FAST_SUMS)

@@ -2,9 +2,11 @@
 
 import numpy as np
 from scipy.linalg import solve
+from scipy.linalg.lapack import dtrtri
 
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import add, aligned, copy
+from streambasis.core.threads import blocks
 from streambasis.subspace.rounds import BLOCK
 from streambasis.subspace.state import State
 
@@ -14,17 +16,18 @@ _PIECE = 1000  # columns
 def update_basis(state: State, rho: float, *, exact: bool = False, clip: bool = False) -> None:
     """One sweep, or if `exact` the solution. With `clip`, atoms stay in the unit ball."""
     D, A, B, M, rho = state.D, state.A, state.B, state.M, float(rho)
+    if not A.any():
+        return  # as in `sweep`
     if not exact and clip:
         sweep(D, A, B, M, rho, clip)
     elif not exact:
         _sweep_by_products(D, A, B, M, rho)
-    elif A.any():
+    else:
         D[:] = solve(A + rho * np.eye(len(D)), B + rho * M if len(M) else B, assume_a="pos")
         if clip:
             D /= np.maximum(np.linalg.norm(D, axis=1, keepdims=True), 1)
 
 
-@kernel(fastmath=FAST_SUMS)
 def _sweep_by_products(
     D: np.ndarray, A: np.ndarray, B: np.ndarray, M: np.ndarray, rho: float
 ) -> None:
@@ -32,34 +35,15 @@ def _sweep_by_products(
 
     Each column is a problem of its own, so wide rows are taken in pieces that fit the cache.
     """
-    (d, p), real = D.shape, D.dtype.type
-    if not A.any():
-        return
-    upper, inverse = np.triu(A, 1), np.zeros((d, d))
-    for j in range(d):
-        inverse[j, j] = 1
-        for i in range(j):
-            add(inverse[j], -np.float64(A[j, i]), inverse[i])
-        inverse[j] /= A[j, j] + rho
-    solver, tiny = inverse.astype(D.dtype), real(np.sqrt(np.finfo(D.dtype).tiny))
-    room = np.empty((2, d * min(p, _PIECE)), D.dtype)
-    for start in range(0, p, _PIECE):
-        size = min(_PIECE, p - start)
-        atoms, rest = room[0, : d * size].reshape(d, size), room[1, : d * size].reshape(d, size)
-        for j in range(d):
-            copy(D[j, start : start + size], atoms[j])
-        np.dot(upper, atoms, rest)
-        for j in range(d):
-            row, b = rest[j], B[j, start:]
-            for i in range(size):
-                row[i] = b[i] - row[i]
-            if len(M):
-                add(row, real(rho), M[j, start:])
-        np.dot(solver, rest, atoms)
-        for j in range(d):
-            row, atom = atoms[j], D[j, start:]
-            for i in range(size):
-                atom[i] = row[i] if abs(row[i]) > tiny else real(0)
+    lower = np.tril(A)
+    upper, lower.flat[:: len(A) + 1] = A - lower, A.diagonal() + rho
+    solver = dtrtri(lower, lower=True)[0].astype(D.dtype)
+    for part in blocks(D.shape[1], _PIECE):
+        rest = B[:, part] - upper @ D[:, part]
+        if len(M):
+            rest += rho * M[:, part]
+        atoms = solver @ rest
+        np.multiply(atoms, np.abs(atoms) > np.sqrt(np.finfo(D.dtype).tiny), out=D[:, part])
 
 
 @kernel(fastmath=FAST_SUMS)

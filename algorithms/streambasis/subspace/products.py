@@ -37,13 +37,16 @@ def entries(Z: np.ndarray) -> Entries:
     return starts, columns, values
 
 
-@kernel(fastmath=FAST_SUMS)
 def times(Z: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     """Z @ matrix."""
-    if not is_sparse(Z):
-        return np.dot(Z, matrix)
-    (starts, columns, values), result = entries(Z), np.zeros((len(Z), matrix.shape[1]), Z.dtype)
-    for t in range(len(Z)):
+    return _entries_times(entries(Z), matrix) if is_sparse(Z) else Z @ matrix
+
+
+@kernel(fastmath=FAST_SUMS)
+def _entries_times(Z: Entries, matrix: np.ndarray) -> np.ndarray:
+    starts, columns, values = Z
+    result = np.zeros((len(starts) - 1, matrix.shape[1]), matrix.dtype)
+    for t in range(len(result)):
         for place in range(starts[t], starts[t + 1]):
             i, value = columns[place], values[place]
             for j in range(matrix.shape[1]):

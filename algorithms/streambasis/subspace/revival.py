@@ -7,6 +7,7 @@ alone gets v = 0 and u = 0, so the papers' steps would never learn from it.
 import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.core.loops import dot
 from streambasis.subspace.state import State
 
 _FAINT = 1e-2  # an atom's mean square on a sample's columns, as a share of that on all columns
@@ -30,8 +31,10 @@ def is_unseen(z: np.ndarray, D: np.ndarray, n_seen: int) -> bool:
 @kernel(fastmath=FAST_SUMS)
 def _first_unseen(Z: np.ndarray, D: np.ndarray, n_seen: int) -> int:
     # Nearly every row is plainly seen by the first atom, which is quick to show.
-    shares = D[0].astype(np.float64) ** 2
-    shares = (shares / (shares.mean() + 1e-300)).astype(Z.dtype)
+    shares = np.empty_like(D[0])
+    scale = len(shares) / (np.float64(dot(D[0], D[0], len(shares))) + 1e-300)
+    for i in range(len(shares)):
+        shares[i] = scale * D[0, i] * D[0, i]
     for row in range(len(Z)):
         z, overlap, squares = Z[row], Z.dtype.type(0), Z.dtype.type(0)
         for i in range(len(z)):

@@ -1,11 +1,11 @@
-"""One row's rounds of step 1, on the few entries at which its error is not 0. See `coding`."""
+"""The rounds of step 1, on the few entries at which a row's error is not 0. See `coding`."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
-from streambasis.core.loops import aligned, copy, dot, list_true
+from streambasis.core.loops import add, copy, dot, list_true
 from streambasis.subspace.rounds import Rule, in_tolerances, rounding
 
 _FEW = 6  # to look at one entry in this many costs as much as a row of a matrix product
@@ -31,46 +31,54 @@ class Support(NamedTuple):
     vectors: np.ndarray
 
 
-@kernel(fastmath=FAST_SUMS)
+class Batch(NamedTuple):
+    """A row for each sample."""
+
+    Z: np.ndarray
+    plain: np.ndarray  # w if there were no error
+    W: np.ndarray
+    E: np.ndarray
+    rounds_left: np.ndarray
+    excess: np.ndarray
+
+
 def empty_support(columns: np.ndarray) -> Support:
     (p, d), real = columns.shape, columns.dtype
-    places, flags = np.empty(p, np.uint32), np.empty(p, np.bool_)
-    z, e = np.empty(p, real), np.empty(p, real)
-    return Support(places, flags, z, e, aligned(columns), np.zeros((5, d), real))
+    places, flags, (z, e) = np.empty(p, np.uint32), np.empty(p, bool), np.empty((2, p), real)
+    return Support(places, flags, z, e, np.empty((p, d), real), np.zeros((5, d), real))
 
 
 @kernel(fastmath=FAST_SUMS)
-def code_row(
-    sample: tuple, fit: np.ndarray, coder: Coder, rule: Rule, support: Support, rounds_left: int
-) -> tuple[bool, float, int]:
-    """Go on from a sample's w, given that fit = wQ. Returns: is it done, excess, rounds left.
+def settle_rows(
+    batch: Batch, rows: np.ndarray, fits: np.ndarray, coder: Coder, rule: Rule, support: Support
+) -> int:
+    """Go on from these rows' w, whose fits are wQ.
 
-    It is not done if w has moved so far that many entries need a new look.
+    Those whose w moves so far that they need a new fit go to the front of `rows`, and are counted.
     """
-    (z, plain, w, e), real, start = sample, fit.dtype.type, support.vectors[4]
-    room, n_past = fit, 0  # from here on, the least by which each residual is under the threshold
-    for i in range(len(z)):
-        room[i] = real(rule.threshold) - abs(z[i] - fit[i])
-        n_past += room[i] < 0
-    if n_past == 0 and rounds_left == rule.max_rounds:
-        return True, 0.0, rounds_left
-    copy(w, start)
-    noise, size = rounding(z), _enlarge(z, w, room, 0.0, coder, rule, support, 0)
-    while True:
-        excess, rounds_left = _settle(plain, w, support, size, coder, rule, noise, rounds_left)
-        if excess > 1:
-            break
-        squares = 0.0
-        for j in range(len(w)):
-            squares, start[j] = squares + (w[j] - start[j]) ** 2, w[j]
-        before, size = size, _enlarge(z, w, room, np.sqrt(squares), coder, rule, support, size)
+    real, start, n_open = fits.dtype.type, support.vectors[4], 0
+    for slot in range(len(rows)):
+        row, n_past = rows[slot], 0
+        z, w, room = batch.Z[row], batch.W[row], fits[slot]
+        for i in range(len(z)):  # the least by which each residual is under the threshold
+            room[i] = real(rule.threshold) - abs(z[i] - room[i])
+            n_past += room[i] < 0
+        if n_past == 0 and batch.rounds_left[row] == rule.max_rounds:
+            continue
+        size, moved, is_first = np.int64(0), np.float64(0), True
+        while is_first or batch.excess[row] <= 1:
+            before, size = size, _enlarge(z, w, room, moved, coder, rule, support, size)
+            if size <= before and not is_first:
+                break
+            copy(w, start)
+            _settle(batch, row, support, size, coder, rule)
+            add(start, real(-1), w)
+            moved, is_first = np.sqrt(np.float64(dot(start, start, len(w)))), False
         if size < 0:
-            return False, excess, rounds_left
-        if size == before:
-            break
-    for slot in range(size):
-        e[support.places[slot]] = support.e[slot]
-    return True, excess, rounds_left
+            rows[n_open], n_open = row, n_open + 1
+        for place in range(size):
+            batch.E[row, support.places[place]] = support.e[place]
+    return n_open
 
 
 @kernel(fastmath=FAST_SUMS)
@@ -112,21 +120,13 @@ def _enlarge(
 
 
 @kernel(fastmath=FAST_SUMS)
-def _settle(
-    plain: np.ndarray,
-    w: np.ndarray,
-    support: Support,
-    size: int,
-    coder: Coder,
-    rule: Rule,
-    noise: float,
-    rounds_left: int,
-) -> tuple[float, int]:
-    """Rounds on the support alone. Returns the last change's excess, and the rounds left.
+def _settle(batch: Batch, row: int, support: Support, size: int, coder: Coder, rule: Rule) -> None:
+    """Rounds on the support alone.
 
     A round is a gradient step in w. Slow ones get Nesterov's momentum, with the restart of
     O'Donoghue and Candès (2015). The next round would change e by no more than this one did w.
     """
+    plain, w, noise = batch.plain[row], batch.W[row], rounding(batch.Z[row])
     columns, z, e, real = support.columns[:size], support.z, support.e[:size], w.dtype.type
     vectors, d = support.vectors, len(w)
     ahead, new, step, in_v = vectors[0], vectors[1], vectors[2], vectors[3]
@@ -144,16 +144,16 @@ def _settle(
             step[j] = new[j] - ahead[j]
             change, downhill = change + step[j] * step[j], downhill + step[j] * (new[j] - w[j])
         run = run + 1 if downhill > 0 and (run or change > _SLOW * last) else 0
-        momentum, last, rounds_left = real(run / (run + 3)), change, rounds_left - 1
+        momentum, last = real(run / (run + 3)), change
         for j in range(d):
             ahead[j], w[j] = new[j] + momentum * (new[j] - w[j]), new[j]
-        if not change > noise:
-            return 0.0, rounds_left
-        excess = in_tolerances(change, dot(e, e, size) or dot(w, w, d), rule)
-        if excess <= 1:
+        size_of_e = dot(e, e, size) or dot(w, w, d)
+        excess = in_tolerances(change, size_of_e, rule) if change > noise else 0.0
+        if 0 < excess <= 1:
             np.dot(step, coder.inverse, in_v)
             change = dot(in_v, in_v, d)
             np.dot(w, coder.inverse, in_v)
             excess = in_tolerances(change, dot(in_v, in_v, d), rule)
-        if not excess > 1 or rounds_left <= 0:
-            return excess, rounds_left
+        batch.excess[row], batch.rounds_left[row] = excess, batch.rounds_left[row] - 1
+        if not excess > 1 or batch.rounds_left[row] <= 0:
+            return
