@@ -53,7 +53,7 @@ def test_pursuit_is_that_of_one_row_after_another(filled):
 
 
 @pytest.mark.parametrize("with_M", [True, False])
-def test_the_sweep_by_products_is_the_sweep(with_M):
+def test_the_sweep_in_pieces_is_the_sweep(with_M):
     Z, D = counts_and_basis(0.3)
     V = Z @ D.T
     state = State(D.copy(), V.T @ V, V.T @ Z, D[: 7 * with_M] / 3)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.linalg import solve
-from scipy.linalg.lapack import dtrtri
 
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import add, aligned, copy
@@ -10,40 +9,23 @@ from streambasis.core.threads import blocks
 from streambasis.subspace.rounds import BLOCK
 from streambasis.subspace.state import State
 
-_PIECE = 1000  # columns
+_PIECE = 640  # columns that are swept together in wide rows, so that they stay in the cache
 
 
 def update_basis(state: State, rho: float, *, exact: bool = False, clip: bool = False) -> None:
     """One sweep, or if `exact` the solution. With `clip`, atoms stay in the unit ball."""
     D, A, B, M, rho = state.D, state.A, state.B, state.M, float(rho)
-    if not A.any():
-        return  # as in `sweep`
-    if not exact and clip:
+    if not exact and (clip or D.shape[1] <= 2 * _PIECE):
         sweep(D, A, B, M, rho, clip)
-    elif not exact:
-        _sweep_by_products(D, A, B, M, rho)
-    else:
+    elif not exact:  # each column is a problem of its own
+        for part in blocks(D.shape[1], _PIECE):
+            atoms = D[:, part].copy()
+            sweep(atoms, A, B[:, part].copy(), M[:, part].copy(), rho, clip)
+            D[:, part] = atoms
+    elif A.any():
         D[:] = solve(A + rho * np.eye(len(D)), B + rho * M if len(M) else B, assume_a="pos")
         if clip:
             D /= np.maximum(np.linalg.norm(D, axis=1, keepdims=True), 1)
-
-
-def _sweep_by_products(
-    D: np.ndarray, A: np.ndarray, B: np.ndarray, M: np.ndarray, rho: float
-) -> None:
-    """`sweep` without clipping: D ← (A's lower triangle + ρI)⁻¹(B + ρM − (the rest of A)·D).
-
-    Each column is a problem of its own, so wide rows are taken in pieces that fit the cache.
-    """
-    lower = np.tril(A)
-    upper, lower.flat[:: len(A) + 1] = A - lower, A.diagonal() + rho
-    solver = dtrtri(lower, lower=True)[0].astype(D.dtype)
-    for part in blocks(D.shape[1], _PIECE):
-        rest = B[:, part] - upper @ D[:, part]
-        if len(M):
-            rest += rho * M[:, part]
-        atoms = solver @ rest
-        np.multiply(atoms, np.abs(atoms) > np.sqrt(np.finfo(D.dtype).tiny), out=D[:, part])
 
 
 @kernel(fastmath=FAST_SUMS)
