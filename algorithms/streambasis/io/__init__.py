@@ -20,6 +20,7 @@ READERS = {
     "csv": ("table", "read_table"),
     "xlsx": ("sheets", "read_xlsx"),
     "parquet": ("sheets", "read_parquet"),
+    "arff": ("weka", "read_arff"),
     "libsvm": ("libsvm", "read_libsvm"),
     "npy": ("arrays", "read_npy"),
     "npz": ("arrays", "read_npz"),
@@ -32,8 +33,8 @@ READERS = {
 }
 SYNONYMS = {"tsv": "csv", "svm": "libsvm", "svmlight": "libsvm", "mm": "mtx", "hdf5": "h5"}
 SYNONYMS |= {"tar": "cellranger", "tgz": "cellranger", "xlsm": "xlsx", "pq": "parquet"}
-TABLES = ("csv", "xlsx", "parquet")
-MAY_BE_PACKED = ("csv", "libsvm", "mtx", "cellranger")
+TABLES = ("csv", "xlsx", "parquet", "arff")
+MAY_BE_PACKED = ("csv", "arff", "libsvm", "mtx", "cellranger")
 # LIBSVM files go by any name. A line has one class or several, and then its first pair.
 LIBSVM_LINE = re.compile(r"\s*([-+.\de]+|\d+(,\d+)+)\s+(qid|\d+):")
 

@@ -1,0 +1,57 @@
+"""Weka's ARFF files, whose header says which columns are numbers, categories and text."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import arff
+import pandas as pd
+
+from streambasis.io.columns import Roles, from_cells
+from streambasis.io.data import Data, InputError, Options, check_bytes
+from streambasis.io.text import read_lines
+
+DECLARATION = re.compile(
+    r"""\s*(@attribute)\s+("[^"]*"|'[^']*'|[^\s{]+)\s*(?:(integer|real|numeric)|(date)|(.*))""",
+    re.IGNORECASE,
+)
+
+
+def arff_table(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
+    """Every column of the file, as floats, categories or text. A `?` is a gap."""
+    rows = []
+    try:
+        content = arff.load(_lines(path, encoding), return_type=arff.DENSE_GEN)
+        kinds = dict(content["attributes"])
+        for row in content["data"]:
+            rows.append(row)
+            check_bytes(8 * len(rows) * len(kinds))
+    except arff.ArffException as error:
+        line = error.line if error.line > 0 else f"of row {len(rows) + 1}"
+        cause = str(error.message).replace("%d", str(line))
+        raise InputError(f"it cannot be read as ARFF: {cause[:200]}") from None
+    types = {
+        name: pd.CategoricalDtype(list(dict.fromkeys(filter(None, kind))))
+        if isinstance(kind, list)
+        else {"NUMERIC": float, "STRING": object}[kind]
+        for name, kind in kinds.items()
+    }
+    return pd.DataFrame(rows, columns=list(kinds), dtype=object).astype(types)
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    """The library knows no dates and no ranges such as `integer [1,10]`, and rounds integers."""
+    for line in read_lines(path, encoding):
+        if match := DECLARATION.match(line):
+            keyword, name, number, date, other = match.groups()
+            line = f"{keyword} {name} {'numeric' if number else 'string' if date else other}"
+        yield line.strip()
+
+
+def read_arff(path: Path, options: Options) -> Data:
+    table = arff_table(path, options.encoding)
+    if table.empty:
+        raise InputError("it has no rows")
+    roles = Roles.find(list(table), table.shape[1], options)
+    cells = table.set_axis(range(table.shape[1]), axis=1).set_axis(range(1, len(table) + 1))
+    return from_cells(cells, roles, ".", options)
