@@ -52,21 +52,21 @@ paper:
       measure: ev
       labels: false
       settings: {normalize: false, n_epochs: 1, assign_labels: null}
-    parameters: {n_features: 100, n_per_class: 1000}
+    parameters: {n_features: 100, n_per_class: 1000, form: figure}
     grid:
       dimension: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
       corruption: [0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5]
   recovery_convergence:
     <<: *recovery
     trace: true
-    parameters: {n_features: 1000, n_per_class: 5000, dimension: 25}
+    parameters: {n_features: 1000, n_per_class: 5000, dimension: 25, form: figure}
     grid: {corruption: [0.01, 0.1, 0.3, 0.5]}
   rank_influence:
     datasets: [subspaces]
     seeds: 3
     measure: ev
     settings: {normalize: false}
-    parameters: {n_features: 200, n_per_class: 1000, dimension: 10}
+    parameters: {n_features: 200, n_per_class: 1000, dimension: 10, form: figure}
     grid: {corruption: [0.01, 0.1, 0.3, 0.5]}
     sweep: {n_components: [2, 20, 40, 60, 80, 100, 120, 140, 160, 180]}
   mixture_embedding:

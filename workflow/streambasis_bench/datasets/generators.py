@@ -6,6 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+# For each form of `subspaces`: whether its bases are orthonormal, and the bound of its noise.
+FORMS = {"code": (True, 10), "text": (False, 2), "figure": (True, 2)}
+
 
 @dataclass(frozen=True)
 class Samples:
@@ -37,22 +40,23 @@ def subspaces(
 
     `form` "code" is what the authors' program draws: mutually orthogonal orthonormal bases and
     noise in [-10, 10]. "text" is what the paper describes: normal bases and noise in [-2, 2].
+    "figure" is what gives the paper's figures: the code's bases with the text's noise.
     """
     rank = n_classes * dimension
-    if form not in ("code", "text"):
-        raise ValueError(f"form must be 'code' or 'text', not {form!r}")
+    if form not in FORMS:
+        raise ValueError(f"form must be one of {', '.join(FORMS)}, not {form!r}")
+    is_orthonormal, bound = FORMS[form]
     if rank > n_features:
         raise ValueError(f"{n_classes} subspaces of dimension {dimension} need {rank} features")
     random = data_random(seed)
     bases = random.standard_normal((rank, n_features))
-    if form == "code":
+    if is_orthonormal:
         bases = np.linalg.qr(bases.T).Q.T
     y = random.permutation(np.repeat(np.arange(n_classes), n_per_class))
     X = np.empty((len(y), n_features))
     for index, basis in enumerate(np.split(bases, n_classes)):
         X[y == index] = random.standard_normal((n_per_class, dimension)) @ basis
     corrupted = random.random(X.shape) < corruption
-    bound = 10 if form == "code" else 2
     X[corrupted] += random.uniform(-bound, bound, corrupted.sum())
     return Samples(X, y, [f"subspace {index + 1}" for index in range(n_classes)], bases)
 

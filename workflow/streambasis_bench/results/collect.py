@@ -60,7 +60,8 @@ def _frame(rows: Sequence[Row], scoring: Scoring) -> pd.DataFrame:
             rank(row["method"], scoring.column_order),
         ]
 
-    runs, numbers = pd.DataFrame(sorted(rows, key=place)), [*MEASURED, *OF_REPRESENTATIONS]
+    runs = pd.DataFrame(sorted(rows, key=place))
+    numbers = [*MEASURED, *OF_REPRESENTATIONS, "cpu_seconds"]
     runs = runs.reindex(columns=list(dict.fromkeys([*COLUMNS, *runs.columns])))
     runs = runs.astype(dict.fromkeys(COUNTS, "Int64") | dict.fromkeys(numbers, float))
     return runs.round(dict.fromkeys(numbers, 8) | {"peak_mb": 1})

@@ -19,7 +19,7 @@ COLUMNS = (
     *(*MEASURED, "dimension", "corruption", "n_components", "settings", "warnings"),
     *("cpu", "blas", "versions", "commit", "other_machine", "record"),
     *(*OF_REPRESENTATIONS, "sequence", "point", "own_settings", "dtype", "row_length"),
-    *("protocol", "borrowed"),
+    *("protocol", "borrowed", "cpu_seconds"),
 )
 LATER_TEXT_COLUMNS = ("sequence", "point", "own_settings", "dtype", "protocol")
 TEXT_COLUMNS = (
@@ -48,7 +48,7 @@ def read_runs(results: Path) -> pd.DataFrame:
 def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:
     """Fill in the columns that version 0.1.0 did not write, as its defaults had them."""
     later: dict[str, Any] = dict.fromkeys(LATER_TEXT_COLUMNS, "") | {"borrowed": False}
-    later |= dict.fromkeys([*OF_REPRESENTATIONS, "row_length"], np.nan)
+    later |= dict.fromkeys([*OF_REPRESENTATIONS, "row_length", "cpu_seconds"], np.nan)
     if {"method", "commit"} <= set(runs):
         later["dtype"] = np.where(runs["method"].isin(FIRST_FLOAT32), "float32", "float64")
     if {"experiment", "record"} <= set(runs):  # Not from `compare`, which scaled no rows.

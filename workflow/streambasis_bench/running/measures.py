@@ -60,22 +60,29 @@ class Stopwatch:
         self._calls = 0
         self._due = 1.0
         self._points: dict[int, tuple[float, float]] = {}
-        self._start = time.perf_counter()
+        self.start()
 
-    def start(self) -> None:
-        self._start = time.perf_counter()
+    def start(self, seconds: float = 0, cpu_seconds: float = 0) -> None:
+        """Let the clocks run on from these readings."""
+        self._start = time.perf_counter() - seconds
+        self._cpu_start = time.process_time() - cpu_seconds
 
     @property
     def seconds(self) -> float:
         return time.perf_counter() - self._start
 
+    @property
+    def cpu_seconds(self) -> float:
+        """Of this process alone. Unlike `seconds`, they leave out the wait for a busy core."""
+        return time.process_time() - self._cpu_start
+
     def __call__(self, estimator: Any) -> None:
         self._calls += 1
         if self._calls >= self._due:
-            seconds = self.seconds
+            seconds, cpu_seconds = self.seconds, self.cpu_seconds
             self._due = self._calls * TRACE_GROWTH
             self._points[self._step(estimator)] = (seconds, self._measure(estimator))
-            self._start = time.perf_counter() - seconds
+            self.start(seconds, cpu_seconds)
 
     def trace(self, estimator: Any, seconds: float, value: float) -> dict[str, np.ndarray]:
         """The points so far, ending with the fitted estimator's own."""

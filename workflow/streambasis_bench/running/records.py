@@ -35,6 +35,7 @@ class Facts:
     dtype: str = ""
     settings: str = ""
     warnings: str = ""
+    cpu_seconds: float | None = None  # Of the fit and the labelling together.
     # Of a problem within a collection:
     sequence: str | None = None
     n_samples: int | None = None

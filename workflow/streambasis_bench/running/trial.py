@@ -95,6 +95,7 @@ def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) 
         "ok",
         fit_seconds=fit_seconds,
         label_seconds=label_seconds,
+        cpu_seconds=stopwatch.cpu_seconds,
         peak_mb=peak_mb(),
         dtype=np.dtype(method.dtype).name,
         settings=settings,
