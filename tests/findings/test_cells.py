@@ -6,7 +6,7 @@ import pytest
 
 from streambasis_bench.claims.comparisons import olrsc_accuracy
 from streambasis_bench.figures.accuracy_time import pareto_front
-from streambasis_bench.tables.cells import grid, legend
+from streambasis_bench.tables.layout import grid, legend
 from streambasis_bench.tables.papers import table_cells
 from streambasis_bench.tables.standing import standing
 

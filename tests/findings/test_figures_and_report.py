@@ -21,7 +21,7 @@ from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import TEXT_COLUMNS
 from streambasis_bench.running.records import write_record
-from streambasis_bench.tables.cells import write_table
+from streambasis_bench.tables.layout import write_table
 from streambasis_bench.tables.summary import summarise
 
 AWKWARD = r"_my $\bad$ & 5% <script>alert(1)</script>"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from streambasis_bench.claims.verdicts import SLOPE_MARGIN, Finding, judged, slope, together
-from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.repeats import with_parts
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper

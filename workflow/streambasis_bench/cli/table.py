@@ -12,8 +12,8 @@ from streambasis_bench.figures.critical_difference import critical_difference
 from streambasis_bench.figures.style import paper_style, save
 from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.tables import own_table
-from streambasis_bench.tables.cells import legend
 from streambasis_bench.tables.choosing import choose, resolve
+from streambasis_bench.tables.layout import legend
 from streambasis_bench.tables.metrics import ERRORS, METRICS
 from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.ranks import Ranking, rank

@@ -16,7 +16,7 @@ from streambasis_bench.figures.style import (
     plain,
 )
 from streambasis_bench.results.evidence import Evidence
-from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.repeats import with_parts
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from streambasis_bench.figures.style import Drawn, legend_above, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
-from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.summary import MEAN, mean_rows, summarise
 
 OURS, RIVALS = "neighbor-cut", ("kmeans-unit", "leiden", "umap-kmeans")

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 
 from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
-from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.repeats import spell, with_parts
 

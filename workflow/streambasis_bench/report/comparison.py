@@ -7,7 +7,7 @@ import pandas as pd
 
 from streambasis_bench.report.page import Table, write_report
 from streambasis_bench.results.runs_file import OF_REPRESENTATIONS
-from streambasis_bench.tables.cells import full_text, legend, write_table
+from streambasis_bench.tables.layout import full_text, legend, write_table
 from streambasis_bench.tables.metrics import METRICS, SCORES
 from streambasis_bench.tables.standing import standing
 from streambasis_bench.tables.summary import summarise

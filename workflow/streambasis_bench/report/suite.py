@@ -13,7 +13,7 @@ from streambasis_bench.report.page import Picture, Table, write_report
 from streambasis_bench.results.csv_files import read_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.tables.cells import grid, legend, read_cells
+from streambasis_bench.tables.layout import grid, legend, read_cells
 from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.standing import standing

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from streambasis_bench.tables.cells import grid, mean_and_spread, remarks
+from streambasis_bench.tables.layout import grid, mean_and_spread, remarks
 from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.ranks import ALPHA, Ranking
 from streambasis_bench.tables.repeats import TUNED

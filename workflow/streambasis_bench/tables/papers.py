@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.results.runs_file import OF_REPRESENTATIONS, read_runs
-from streambasis_bench.tables.cells import write_table
+from streambasis_bench.tables.layout import write_table
 from streambasis_bench.tables.metrics import ERRORS
 from streambasis_bench.tables.summary import mean_rows, summarise
 

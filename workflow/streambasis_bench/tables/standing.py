@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from streambasis_bench.tables.cells import row_name
+from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.summary import means_by_row
 
