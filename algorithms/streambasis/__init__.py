@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import Any
 
 from streambasis.convex.online_cvxmf import OnlineConvexMF
+from streambasis.core.model_file import load_model, save_model
 from streambasis.core.spectral import spectral_labels
-from streambasis.core.storage import load_model, save_model
 from streambasis.neighbors.neighbor_cut import NeighborCut
 from streambasis.subspace.olrsc import OLRSC
 

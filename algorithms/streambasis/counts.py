@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from streambasis.io.blocks import as_floats, dense, per_row
-from streambasis.io.moments import column_moments
+from streambasis.core.blocks import as_floats, dense, per_row
+from streambasis.prepare.moments import column_moments
 
 MIN_CELLS = 3  # In which a variable gene must be seen.
 MIN_GENES = 200  # scanpy's customary bound for a cell.

@@ -10,8 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
+from streambasis.core.blocks import as_floats, first_entry, map_rows
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import as_floats, first_entry, map_rows
 from streambasis.io.cells import indicators
 from streambasis.io.data import Options, position, warn
 from streambasis.io.genes import describe_genes

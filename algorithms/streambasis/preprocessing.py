@@ -8,11 +8,12 @@ from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
+from streambasis.core.blocks import dense, first_entry, map_rows, row_blocks, sample_rows
+from streambasis.core.progress import busy
 from streambasis.counts import log_normalize, variable_genes
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import busy, dense, first_entry, map_rows, row_blocks, sample_rows
 from streambasis.io.data import warn
-from streambasis.io.moments import column_moments
+from streambasis.prepare.moments import column_moments
 
 __all__ = ["Preparation", "column_means", "fill_gaps", "log_normalize", "principal_components"]
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.io.blocks import dense, per_row, row_blocks, sample_rows
+from streambasis.core.blocks import dense, per_row, row_blocks, sample_rows
 
 PRIOR = 0.5  # Counts added to each gene of a profile, so that none is impossible.
 ORDINARY = 8  # The deviance up to which a count is no surprise: about 2.8 standard deviations.
@@ -29,14 +29,14 @@ class Profiles:
         filled, clusters = np.unique(clusters, return_inverse=True)
         members = sparse.eye_array(len(filled), dtype=counts.dtype, format="csc")[:, clusters]
         sums = np.zeros((len(filled), counts.shape[1]))
-        for start, rows in row_blocks(counts, "Summing clusters"):
-            sums += dense(members[:, start : start + rows.shape[0]].tocsr() @ rows)
+        for part, rows in row_blocks(counts, "Summing clusters"):
+            sums += dense(members[:, part].tocsr() @ rows)
         chosen = sample_rows(counts, CALIBRATION_ROWS)
         sample = sparse.csr_array(counts[chosen])
         surprises = np.concatenate(
             [
-                _surprise(rows, sums, clusters[chosen][start : start + rows.shape[0]])
-                for start, rows in row_blocks(sample, "Calibrating")
+                _surprise(rows, sums, clusters[chosen][part])
+                for part, rows in row_blocks(sample, "Calibrating")
             ]
         )
         # In a small panel nearly every surprise is 0, and one odd count must not be novel.

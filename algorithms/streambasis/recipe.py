@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.core import storage
+from streambasis.core import model_file
+from streambasis.core.blocks import map_rows, per_row
 from streambasis.counts import depths, empty_droplets
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import map_rows, per_row
 from streambasis.io.data import listing, warn
 from streambasis.io.matching import arrange, find_columns
 from streambasis.preprocessing import Preparation, column_means, fill_gaps
@@ -114,13 +114,13 @@ class Recipe:
 def write_model(estimator: Any, recipe: Recipe, path: Path) -> None:
     extras = {name: value for name, value in vars(recipe).items() if name not in PARTS}
     extras |= vars(recipe.preparation) | (vars(recipe.profiles) if recipe.profiles else {})
-    storage.write(estimator, path, extras)
+    model_file.write(estimator, path, extras)
 
 
 def read_model(path: Path) -> tuple[Any, Recipe]:
     """From the file or its folder. A model saved from Python has no preparation."""
     path = path / "model.npz" if path.is_dir() else path
-    estimator, extras = storage.read(path)
+    estimator, extras = model_file.read(path)
     if not hasattr(estimator, "predict") or not hasattr(estimator, "n_features_in_"):
         raise InputError(f"{path}: this {type(estimator).__name__} cannot label new rows")
     if not extras:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 import streambasis
-from streambasis.io.blocks import per_row
+from streambasis.core.blocks import per_row
 
 __all__ = ["cluster"]
 

@@ -24,8 +24,8 @@ from made_up import (
 )
 from scipy import sparse
 
+from streambasis.core.blocks import dense
 from streambasis.io import InputError, InputWarning, Options, blocks, read
-from streambasis.io.blocks import dense
 
 MTX = "%%MatrixMarket matrix coordinate integer general"
 needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")

@@ -8,7 +8,7 @@ from sklearn.exceptions import NotFittedError
 
 from streambasis.core.encoding import Encoder, encode
 from streambasis.core.kmeans import code_metric
-from streambasis.core.labellers import (
+from streambasis.core.label_rules import (
     Labeller,
     kmeans_labeller,
     mean_affinity_labeller,

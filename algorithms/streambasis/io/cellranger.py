@@ -11,7 +11,7 @@ import h5py
 import pandas as pd
 from scipy import sparse
 
-from streambasis.io.blocks import as_floats
+from streambasis.core.blocks import as_floats
 from streambasis.io.data import (
     Data,
     InputError,

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.io.blocks import take_columns, take_rows
+from streambasis.core.blocks import take_columns, take_rows
 
 MAX_ROWS = 100_000_000
 MAX_EMPTY_ROWS = 10_000_000  # A raw 10x matrix has up to 7.4 million barcodes, most of them empty.

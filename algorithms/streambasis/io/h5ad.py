@@ -9,7 +9,7 @@ import h5py
 import pandas as pd
 from scipy import sparse
 
-from streambasis.io.blocks import as_floats, map_rows, rows_from_columns
+from streambasis.core.blocks import as_floats, map_rows, rows_from_columns
 from streambasis.io.data import (
     Data,
     InputError,

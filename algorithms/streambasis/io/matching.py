@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.io.blocks import map_rows
+from streambasis.core.blocks import map_rows
 from streambasis.io.data import Data, InputError, listing, positions, warn
 from streambasis.io.selection import numbered
 

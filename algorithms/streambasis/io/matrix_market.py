@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import scipy.io
 
+from streambasis.core.progress import busy
 from streambasis.io.arrays import from_matrix
-from streambasis.io.blocks import busy
 from streambasis.io.child import in_child
 from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
 from streambasis.io.text import MAX_LINE, open_file

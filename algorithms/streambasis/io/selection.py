@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from streambasis.io.blocks import as_floats, dense, first_entry, map_rows, per_row
+from streambasis.core.blocks import as_floats, dense, first_entry, map_rows, per_row
 from streambasis.io.cells import as_text
 from streambasis.io.data import (
     Data,

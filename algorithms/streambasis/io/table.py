@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis.io.blocks import busy
+from streambasis.core.progress import busy
 from streambasis.io.columns import Roles, from_cells
 from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
 from streambasis.io.table_layout import Layout, find_layout

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.core.blocks import sample_rows
+from streambasis.core.progress import progress
 from streambasis.io import InputError
-from streambasis.io.blocks import progress, sample_rows
 from streambasis_baselines import Method, Task
 from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
 from streambasis_bench.datasets.generators import data_random

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.core.blocks import row_blocks
 from streambasis.io import Data
-from streambasis.io.blocks import row_blocks
-from streambasis.io.moments import Moments, column_moments
+from streambasis.prepare.moments import Moments, column_moments
 from streambasis_bench.cli.labels import row_names
 
 MARKERS = 25
@@ -72,8 +72,8 @@ def representative_table(
 
 def _from_centres(X: Any, clusters: np.ndarray) -> np.ndarray:
     centres, squares = column_moments(X, groups=clusters).means, []
-    for start, rows in row_blocks(X, "Finding typical rows"):
-        own = clusters[start : start + rows.shape[0]]
+    for part, rows in row_blocks(X, "Finding typical rows"):
+        own = clusters[part]
         if sparse.issparse(rows):
             products = (rows @ centres.T)[np.arange(len(own)), own]
             squares.append((rows * rows).sum(axis=1) - 2 * products + (centres**2).sum(axis=1)[own])

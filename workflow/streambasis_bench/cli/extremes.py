@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.io.blocks import dense, per_row, row_blocks, sample_rows
+from streambasis.core.blocks import dense, per_row, row_blocks, sample_rows
 
 FEW = 10  # More rows or columns than this are part of the data, however large they are.
 SAMPLE = 5000
@@ -61,11 +61,11 @@ def total_row(X: Any) -> int | None:
         return None
     X = X.tocsr() if sparse.issparse(X) else X
     sums, largest, place = np.zeros(X.shape[1]), 0.0, 0
-    for start, rows in row_blocks(X, "Checking rows"):
+    for part, rows in row_blocks(X, "Checking rows"):
         sums += np.ravel(rows.sum(axis=0))
         sizes = np.ravel(abs(rows).sum(axis=1))
         if sizes.max() > largest:
-            largest, place = sizes.max(), start + int(sizes.argmax())
+            largest, place = sizes.max(), part.start + int(sizes.argmax())
     filled = sums != 0
     agrees = np.isclose(2 * dense(X[[place]])[0, filled], sums[filled], rtol=2e-3, atol=0)
     return place if len(agrees) > 1 and agrees.mean() > 0.9 else None

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from streambasis.core.blocks import first_entry, sample_rows
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import first_entry, sample_rows
 from streambasis.io.data import warn
 from streambasis.io.text import OPENERS
 from streambasis.recipe import write_model

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from streambasis.core.progress import progress
 from streambasis.io import Data, InputError
-from streambasis.io.blocks import progress
 from streambasis.io.data import listing
-from streambasis.io.moments import Moments, column_moments
+from streambasis.prepare.moments import Moments, column_moments
 from streambasis.preprocessing import column_means
 from streambasis.profiles import Profiles
 from streambasis.recipe import Recipe

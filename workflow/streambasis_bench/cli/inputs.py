@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from streambasis.core.blocks import map_rows, per_row
 from streambasis.counts import depths, empty_droplets
 from streambasis.io import Data, InputError, Options, read
-from streambasis.io.blocks import map_rows, per_row
 from streambasis.io.data import warn
 from streambasis.io.labels import has_class
 from streambasis.io.selection import leave_out

@@ -13,8 +13,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from streambasis.core.atomic import replacing
+from streambasis.core.blocks import sample_rows
 from streambasis.io import Data
-from streambasis.io.blocks import sample_rows
 from streambasis.preprocessing import Preparation
 
 MAX_POINTS = 5000

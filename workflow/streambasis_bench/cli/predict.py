@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.stats import binom
 
+from streambasis.core.blocks import per_row
 from streambasis.io import Data
-from streambasis.io.blocks import per_row
 from streambasis.io.data import listing, warn
 from streambasis.recipe import Recipe, read_model
 from streambasis.tl import confidence

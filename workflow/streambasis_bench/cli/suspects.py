@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
+from streambasis.core.blocks import sample_rows
 from streambasis.counts import depths
 from streambasis.io import TABLES, Data
-from streambasis.io.blocks import sample_rows
 from streambasis.io.data import flags, listing, warn
-from streambasis.io.moments import Moments, column_moments
+from streambasis.prepare.moments import Moments, column_moments
 from streambasis.preprocessing import Preparation
 from streambasis_bench.cli.extremes import (
     FEW,

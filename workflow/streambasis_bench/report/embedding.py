@@ -10,7 +10,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
-from streambasis.io.blocks import busy, dense
+from streambasis.core.blocks import dense
+from streambasis.core.progress import busy
 
 MAX_POINTS = 2000
 LEAST_POINTS = 20  # Of a cluster, so that small ones show among a million rows.

@@ -1,5 +1,6 @@
 """Pass over a matrix in blocks of rows, so that its size is bounded by the disk alone."""
 
+import mmap
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -8,36 +9,38 @@ from typing import IO, Any
 
 import numpy as np
 from scipy import sparse
-from tqdm import tqdm
+
+from streambasis.core.progress import progress
+from streambasis.core.threads import blocks
 
 BLOCK_ENTRIES = 2**22
+BLOCK_ROWS = 2**16
 SPOOL_BYTES = 2**27  # A result larger than this goes to a temporary file.
 
 
-def progress(what: str, total: int | None, unit: str = "rows") -> tqdm:
-    """A bar that shows only on a terminal, and only once the work has taken a second."""
-    return tqdm(desc=what, total=total, unit=f" {unit}", delay=1, leave=False, disable=None)
-
-
-def busy(what: str) -> tqdm:
-    """Shows, on a terminal, the name of a long step that reports no progress."""
-    return tqdm(desc=what, bar_format="{desc} ...", leave=False, disable=None)
-
-
-def row_blocks(X: Any, what: str, stored: int | None = None) -> Iterator[tuple[int, Any]]:
-    """Yield each block's first row number and the block.
+def row_blocks(
+    X: Any, what: str | None = None, stored: int | None = None
+) -> Iterator[tuple[slice, Any]]:
+    """Yield the rows of each block, and the block. `what` names the work on a progress bar.
 
     `stored` is the number of entries of a sparse matrix on disk.
     """
-    n_rows, n_columns = X.shape
-    step = max(1, BLOCK_ENTRIES // n_columns)
+    n_rows, width = X.shape
     if (stored := X.nnz if sparse.issparse(X) else stored) is not None:
-        step = max(step, min(2**16, BLOCK_ENTRIES * n_rows // max(stored, 1)))
+        width = stored // max(n_rows, 1) + 1
     with progress(what, n_rows) as bar:
-        for start in range(0, n_rows, step):
-            block = X[start : min(start + step, n_rows)]
-            yield start, block
-            bar.update(block.shape[0])
+        for rows in blocks(n_rows, int(np.clip(BLOCK_ENTRIES // width, 1, BLOCK_ROWS))):
+            yield rows, X[rows]
+            bar.update(rows.stop - rows.start)
+            _release(X)
+
+
+def _release(X: Any) -> None:
+    """Hand back the pages of a read-only map, which would otherwise count as memory in use."""
+    if isinstance(X, np.memmap) and X.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
+        while isinstance(X, np.ndarray):
+            X = X.base
+        X.madvise(mmap.MADV_DONTNEED)
 
 
 def as_floats(block: Any) -> Any:
@@ -91,7 +94,7 @@ def _contents(file: IO[bytes], dtype: Any) -> np.ndarray:
 
 def first_entry(X: Any, is_bad: Callable[[Any], Any]) -> tuple[int, int, float] | None:
     """The row, column and value of the first stored entry for which `is_bad` holds."""
-    for start, block in row_blocks(X, "Checking"):
+    for rows, block in row_blocks(X, "Checking"):
         values = block.data if sparse.issparse(block) else np.ravel(block)
         bad = is_bad(values)
         if bad.any():
@@ -100,7 +103,7 @@ def first_entry(X: Any, is_bad: Callable[[Any], Any]) -> tuple[int, int, float] 
                 row, column = np.searchsorted(block.indptr, at, "right") - 1, block.indices[at]
             else:
                 row, column = divmod(at, block.shape[1])
-            return start + int(row), int(column), float(values[at])
+            return rows.start + int(row), int(column), float(values[at])
     return None
 
 
@@ -133,18 +136,18 @@ def rows_from_columns(X: Any, column_starts: np.ndarray) -> sparse.csr_array:
     marks = np.arange(0, column_starts[-1], BLOCK_ENTRIES)
     edges = np.unique([0, *np.searchsorted(column_starts, marks), X.shape[1]]).tolist()
 
-    def blocks(what: str) -> Iterator[tuple[int, Any]]:
+    def column_blocks(what: str) -> Iterator[tuple[int, Any]]:
         with progress(what, X.shape[1], "columns") as bar:
             for first, end in pairwise(edges):
                 yield first, as_floats(X[:, first:end])
                 bar.update(end - first)
 
     starts = np.zeros(X.shape[0] + 1, np.int64)
-    for _, block in blocks("Counting"):
+    for _, block in column_blocks("Counting"):
         starts += block.indptr
     values, indices = _scratch(starts[-1], block.dtype), _scratch(starts[-1], np.int32)
     free = starts[:-1].copy()
-    for first, block in blocks("Reading"):
+    for first, block in column_blocks("Reading"):
         counts = np.diff(block.indptr)
         places = np.repeat(free - block.indptr[:-1], counts) + np.arange(block.nnz)
         values[places], indices[places] = block.data, block.indices + first

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis.io.blocks import row_blocks
+from streambasis.core.blocks import row_blocks
 
 
 @dataclass(frozen=True)
@@ -40,17 +40,17 @@ def column_moments(
     sizes = np.bincount(groups)[:, None]
     totals: Any = 0.0
     origin: Any = 0.0
-    for start, block in row_blocks(X, "Measuring columns"):
+    for part, block in row_blocks(X, "Measuring columns"):
         rows = change(block)
         n_rows, width = rows.shape
-        own = groups[start : start + n_rows]
+        own = groups[part]
         if sparse.issparse(rows):
             slots = np.repeat(own * width, np.diff(rows.indptr)) + rows.indices
             values = rows.data.astype(float)
             parts = values, values * values, values != 0
             sums = [np.bincount(slots, part, len(sizes) * width) for part in parts]
         else:
-            if not start:  # Squares about a far origin would drown a small variance.
+            if not part.start:  # Squares about a far origin would drown a small variance.
                 origin = rows[0].astype(float)
             members = sparse.csr_array(
                 (np.ones(n_rows), (own, range(n_rows))), (len(sizes), n_rows)
