@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from streambasis_baselines import Task
 from streambasis_bench.datasets.catalog import default_entries
-from streambasis_bench.planning.cells import Cells
+from streambasis_bench.planning.experiments import Cells
 from streambasis_bench.running import estimators
 from streambasis_bench.running.discovery import Discovery, load
 from streambasis_bench.running.runs import Cell

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from streambasis_bench.fingerprint.used import Present
-from streambasis_bench.planning.cells import PACKAGE, Cells, status_file
+from streambasis_bench.planning.experiments import PACKAGE, Cells, status_file
 from streambasis_bench.running import representations
 from streambasis_bench.running.listing import (
     EARLIER,

@@ -18,7 +18,7 @@ from streambasis_bench.datasets.status import is_current
 from streambasis_bench.fingerprint import digest, file_digest
 from streambasis_bench.fingerprint.used import Present
 from streambasis_bench.planning import checks, other_runs
-from streambasis_bench.planning.cells import Cells
+from streambasis_bench.planning.experiments import Cells
 from streambasis_bench.running import representations
 from streambasis_bench.running.discovery import discover
 from streambasis_bench.running.isolation import Limits

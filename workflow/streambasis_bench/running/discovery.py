@@ -14,7 +14,7 @@ from streambasis_bench.running.method_files import import_file, set_aside
 from streambasis_bench.settings.records import Clusterer
 
 PACKAGES = {
-    Path(__file__).parents[1] / "paper_methods": "streambasis_bench.paper_methods",
+    Path(__file__).parents[1] / "library_methods": "streambasis_bench.library_methods",
     Path(streambasis_baselines.__file__).parent: "streambasis_baselines",
 }
 

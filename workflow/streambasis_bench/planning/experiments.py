@@ -1,4 +1,4 @@
-"""The cells that the settings ask for, their protocols, and their rough costs."""
+"""The experiments spelled out as table cells, with their protocols and rough costs."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace

@@ -1,1 +1,0 @@
-"""How the two papers' methods enter the suite, declared as baselines are."""
