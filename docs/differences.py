@@ -14,12 +14,12 @@ from sklearn.preprocessing import normalize
 
 from streambasis.core.affinity import affinity_matrix
 from streambasis.core.spectral import spectral_labels
+from streambasis.explain.scores import score_labels
 from streambasis_baselines import SSC
 from streambasis_baselines.ssc import largest_by_mass
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw
-from streambasis_bench.results.metrics import score_labels
 
 K, ROWS = 10, 3000
 

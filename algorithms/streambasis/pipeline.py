@@ -17,7 +17,7 @@ from streambasis.io.data import Options, position, warn
 from streambasis.io.genes import describe_genes
 from streambasis.io.matching import find_columns
 from streambasis.io.selection import numbered
-from streambasis.recipe import Prepared, Recipe, read_model
+from streambasis.prepare.recipe import Prepared, Recipe, read_model
 
 
 class Preparer(TransformerMixin, BaseEstimator):

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from streambasis import OLRSC, save_model
-from streambasis.io import blocks
+from streambasis.core import blocks
 from streambasis_bench.cli.arguments.clustering import ESTIMATORS
 
 FEATURES = ["=SUM(A1)", r"$\bad$", "atom", "d", "e", "f"]

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.claims import small_checks, table
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture
 from streambasis_bench.figures import draw, embedding, style
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.report import suite
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import TEXT_COLUMNS
 from streambasis_bench.running.records import write_record

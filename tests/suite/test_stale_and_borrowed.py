@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.fingerprint.used import Present, Used, package_state
 from streambasis_bench.planning import other_runs
 from streambasis_bench.planning.other_runs import SHIPPED_RUNS
 from streambasis_bench.results.copy_out import publish
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.runs_file import COLUMNS, read_runs
 
 QUICK, PAPER, COMMITTED = Path("results/quick"), Path("results/paper"), Path("paper_tables")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.claims import comparisons, limits
 from streambasis_bench.claims.statements import CLAIMS, KINDS, NOTE, SOLVER_CHECKS
 from streambasis_bench.claims.verdicts import Finding
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.tables.writers import write_latex, write_markdown
 

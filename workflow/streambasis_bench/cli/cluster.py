@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from streambasis.io import Data
-from streambasis.preprocessing import Preparation
-from streambasis.recipe import write_model
+from streambasis.io.csv_files import write_csv
+from streambasis.prepare.preparation import Preparation
+from streambasis.prepare.recipe import write_model
 from streambasis_bench.cli.fitting import clear_outputs, fit_file, make_estimator
 from streambasis_bench.cli.inputs import check_outputs, read_file, say
 from streambasis_bench.cli.labels import label_table, row_names
 from streambasis_bench.cli.picture import draw_clusters
-from streambasis_bench.results.csv_files import write_csv
 
 FILES = ("labels.csv", "model.npz", "atoms.csv", "representatives.csv", "clusters.png")
 

@@ -9,13 +9,13 @@ from scipy import sparse
 
 from streambasis.core.blocks import sample_rows
 from streambasis.core.progress import progress
+from streambasis.explain.scores import score_labels
 from streambasis.io import InputError
+from streambasis.io.csv_files import write_csv
 from streambasis_baselines import Method, Task
 from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
 from streambasis_bench.datasets.generators import data_random
 from streambasis_bench.report.comparison import remarks, write_comparison
-from streambasis_bench.results.csv_files import write_csv
-from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.running.discovery import Discovery, discover
 from streambasis_bench.running.isolation import Limits
 from streambasis_bench.running.machine import machine_facts

@@ -9,9 +9,10 @@ from typing import Any
 
 from streambasis.core.blocks import first_entry, sample_rows
 from streambasis.io import Data, InputError
+from streambasis.io.csv_files import write_csv
 from streambasis.io.data import warn
 from streambasis.io.text import OPENERS
-from streambasis.recipe import write_model
+from streambasis.prepare.recipe import write_model
 from streambasis.tl import confidence, uns_entry
 from streambasis_bench.cli.describe import effect_sizes, marker_table, representative_table
 from streambasis_bench.cli.fitting import clear_outputs, fit_file, make_estimator
@@ -19,7 +20,6 @@ from streambasis_bench.cli.inputs import check_outputs, drop_empty_droplets, not
 from streambasis_bench.cli.labels import label_table
 from streambasis_bench.report.clusters import Findings, write_cluster_report
 from streambasis_bench.report.embedding import embed
-from streambasis_bench.results.csv_files import write_csv
 
 FILES = ("labels.csv", "markers.csv", "representatives.csv", "model.npz", "report.html")
 ANNDATA = ("h5ad", "zarr")

@@ -11,10 +11,10 @@ import numpy as np
 from streambasis.core.progress import progress
 from streambasis.io import Data, InputError
 from streambasis.io.data import listing
+from streambasis.prepare.gene_novelty import GeneNovelty
 from streambasis.prepare.moments import Moments, column_moments
-from streambasis.preprocessing import column_means
-from streambasis.profiles import Profiles
-from streambasis.recipe import Recipe
+from streambasis.prepare.preparation import column_means
+from streambasis.prepare.recipe import Recipe
 from streambasis_bench.cli.arguments.clustering import FIT_ESTIMATORS
 from streambasis_bench.cli.inputs import prepare, say
 from streambasis_bench.cli.suspects import check_clusters
@@ -71,7 +71,7 @@ def fit_file(estimator: Any, data: Data, settings: Namespace) -> Fitted:
         preparation,
     )
     if preparation.counts and hasattr(estimator, "novelty"):
-        recipe.profiles = Profiles.fit(data.X, clusters)
+        recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
     return Fitted(recipe, X, clusters, moments)
 
 

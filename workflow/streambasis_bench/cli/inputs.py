@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from streambasis.core.blocks import map_rows, per_row
-from streambasis.counts import depths, empty_droplets
 from streambasis.io import Data, InputError, Options, read
 from streambasis.io.data import warn
 from streambasis.io.labels import has_class
 from streambasis.io.selection import leave_out
-from streambasis.preprocessing import Preparation, column_means, fill_gaps
+from streambasis.prepare.counts import depths, empty_droplets
+from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
 from streambasis_bench.cli.suspects import check_columns, check_orientation, check_rows
 
 

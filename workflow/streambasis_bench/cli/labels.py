@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from streambasis.explain.scores import score_labels
 from streambasis.io import Data
 from streambasis.io.labels import has_class
 from streambasis_bench.cli.inputs import note
-from streambasis_bench.results.metrics import score_labels
 
 
 def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:

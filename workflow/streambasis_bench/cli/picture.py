@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from streambasis.core.atomic import replacing
 from streambasis.core.blocks import sample_rows
 from streambasis.io import Data
-from streambasis.preprocessing import Preparation
+from streambasis.prepare.preparation import Preparation
 
 MAX_POINTS = 5000
 MAX_FEATURES = 20

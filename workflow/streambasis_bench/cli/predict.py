@@ -11,12 +11,12 @@ from scipy.stats import binom
 
 from streambasis.core.blocks import per_row
 from streambasis.io import Data
+from streambasis.io.csv_files import write_csv
 from streambasis.io.data import listing, warn
-from streambasis.recipe import Recipe, read_model
+from streambasis.prepare.recipe import Recipe, read_model
 from streambasis.tl import confidence
 from streambasis_bench.cli.inputs import check_outputs, read_file, say
 from streambasis_bench.cli.labels import label_table
-from streambasis_bench.results.csv_files import write_csv
 
 BY_CHANCE = 0.02  # The share of rows like the fitted ones whose novelty is above 1, at most.
 MANY = 0.05

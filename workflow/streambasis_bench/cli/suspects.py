@@ -8,11 +8,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from streambasis.core.blocks import sample_rows
-from streambasis.counts import depths
 from streambasis.io import TABLES, Data
 from streambasis.io.data import flags, listing, warn
+from streambasis.prepare.counts import depths
 from streambasis.prepare.moments import Moments, column_moments
-from streambasis.preprocessing import Preparation
+from streambasis.prepare.preparation import Preparation
 from streambasis_bench.cli.extremes import (
     FEW,
     SAMPLE,

@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis.io import InputError
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.cli.inputs import say
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.figures.critical_difference import critical_difference
 from streambasis_bench.figures.style import paper_style, save
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.tables import own_table
 from streambasis_bench.tables.choosing import choose, resolve
 from streambasis_bench.tables.layout import legend

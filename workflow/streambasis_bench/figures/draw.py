@@ -3,12 +3,12 @@
 import sys
 from pathlib import Path
 
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.figures import atoms, costs, recovery, theory
 from streambasis_bench.figures.accuracy_time import accuracy_time
 from streambasis_bench.figures.benchmarks import benchmarks
 from streambasis_bench.figures.sensitivity import sensitivity
 from streambasis_bench.figures.style import paper_style, save
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.results.evidence import Evidence
 
 FIGURES = (

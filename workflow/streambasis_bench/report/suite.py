@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from streambasis.io.csv_files import read_csv
 from streambasis_bench.claims.statements import KINDS, NOTE
 from streambasis_bench.claims.table import COLUMNS, by_kind
 from streambasis_bench.figures.captions import CAPTIONS, TITLES
 from streambasis_bench.report.page import Picture, Table, write_report
-from streambasis_bench.results.csv_files import read_csv
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.tables.layout import grid, legend, read_cells

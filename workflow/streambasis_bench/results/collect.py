@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 
 from streambasis.core.atomic import write_text
+from streambasis.explain.scores import score_labels
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.datasets.status import Status
 from streambasis_bench.fingerprint.used import Present
 from streambasis_bench.results.borrowing import borrow
-from streambasis_bench.results.csv_files import write_csv
-from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.results.notes import gaps, warned
 from streambasis_bench.results.runs_file import COLUMNS, COUNTS, MEASURED, OF_REPRESENTATIONS
 from streambasis_bench.running.listing import EARLIER, Listed, Scoring, read_listing, write_listing

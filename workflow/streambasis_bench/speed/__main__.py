@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from streambasis.io.csv_files import write_csv
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw
 from streambasis_bench.datasets.status import Status
-from streambasis_bench.results.csv_files import write_csv
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.speed import batch, mini_batches, neighbor_cut, online, scale, single_cell
 from streambasis_bench.speed.measure import Data, Row

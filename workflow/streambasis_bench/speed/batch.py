@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_limits
 from streambasis import OLRSC
 from streambasis.core.spectral import spectral_labels
 from streambasis.core.threads import blocks, threaded_map
+from streambasis.explain.scores import score_labels
 from streambasis_baselines import LRR, PCP, SSC
 from streambasis_baselines.common.batch import used_features
 from streambasis_baselines.cvxmf import multiplicative_updates
-from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.speed import plain_batch
 from streambasis_bench.speed.measure import FLOAT32, FLOAT64, Data, Row, both, side_by_side
 

@@ -15,8 +15,8 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
 from streambasis import NeighborCut
+from streambasis.explain.scores import score_labels
 from streambasis_baselines.leiden import Leiden, fuzzy_graph
-from streambasis_bench.results.metrics import score_labels
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.speed.measure import FLOAT32, Data, Row, alone, both, side_by_side
 

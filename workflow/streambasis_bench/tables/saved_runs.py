@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis.io import InputError
-from streambasis_bench.results.csv_files import FORMULA
+from streambasis.io.csv_files import FORMULA
 from streambasis_bench.results.runs_file import with_later_columns
 from streambasis_bench.tables.metrics import METRICS, SCORES
 

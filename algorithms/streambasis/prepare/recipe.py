@@ -9,16 +9,16 @@ import pandas as pd
 
 from streambasis.core import model_file
 from streambasis.core.blocks import map_rows, per_row
-from streambasis.counts import depths, empty_droplets
 from streambasis.io import Data, InputError
 from streambasis.io.data import listing, warn
 from streambasis.io.matching import arrange, find_columns
-from streambasis.preprocessing import Preparation, column_means, fill_gaps
-from streambasis.profiles import Profiles
+from streambasis.prepare.counts import depths, empty_droplets
+from streambasis.prepare.gene_novelty import GeneNovelty
+from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
 
 # Genes, scales and axes suit the very cells that they were fitted to, so new ones lie farther.
 SLACK = 1.1
-PARTS = ("preparation", "profiles")  # Their fields are stored beside the recipe's own.
+PARTS = ("preparation", "gene_novelty")  # Their fields are stored beside the recipe's own.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Recipe:
     means: np.ndarray | None = None  # Of the columns, to stand for missing values.
     fills_gaps: bool = False
     preparation: Preparation = field(default_factory=Preparation)
-    profiles: Profiles | None = None
+    gene_novelty: GeneNovelty | None = None
 
     @property
     def plain_columns(self) -> list[Any]:
@@ -83,8 +83,10 @@ class Recipe:
     def novelty(self, estimator: Any, rows: Prepared) -> np.ndarray:
         """The estimator's own or, if that is higher, the genes'. Infinite for an empty droplet."""
         novelty = per_row(estimator.novelty, rows.X, "Novelty")
-        if self.profiles is not None:
-            novelty = np.maximum(novelty / SLACK, self.profiles.novelty(rows.features, rows.absent))
+        if self.gene_novelty is not None:
+            novelty = np.maximum(
+                novelty / SLACK, self.gene_novelty.novelty(rows.features, rows.absent)
+            )
         return np.where(rows.empty, np.inf, novelty)
 
     def _allow_absent(self, absent: np.ndarray, fill: bool, data: Data) -> None:
@@ -113,7 +115,7 @@ class Recipe:
 
 def write_model(estimator: Any, recipe: Recipe, path: Path) -> None:
     extras = {name: value for name, value in vars(recipe).items() if name not in PARTS}
-    extras |= vars(recipe.preparation) | (vars(recipe.profiles) if recipe.profiles else {})
+    extras |= vars(recipe.preparation) | (vars(recipe.gene_novelty) if recipe.gene_novelty else {})
     model_file.write(estimator, path, extras)
 
 
@@ -132,5 +134,5 @@ def read_model(path: Path) -> tuple[Any, Recipe]:
         return {each.name: extras[each.name] for each in fields(kind) if each.name in extras}
 
     preparation = Preparation(**stored(Preparation))
-    profiles = Profiles(**stored(Profiles)) if stored(Profiles) else None
-    return estimator, Recipe(**stored(Recipe), preparation=preparation, profiles=profiles)
+    gene_novelty = GeneNovelty(**stored(GeneNovelty)) if stored(GeneNovelty) else None
+    return estimator, Recipe(**stored(Recipe), preparation=preparation, gene_novelty=gene_novelty)

@@ -18,14 +18,14 @@ CALIBRATION_ROWS = 5000
 
 
 @dataclass
-class Profiles:
+class GeneNovelty:
     """Each cluster's summed counts, and the surprise that 99% of the fitted cells stay under."""
 
     sums: np.ndarray
     bound: float
 
     @classmethod
-    def fit(cls, counts: Any, clusters: np.ndarray) -> "Profiles":
+    def fit(cls, counts: Any, clusters: np.ndarray) -> "GeneNovelty":
         filled, clusters = np.unique(clusters, return_inverse=True)
         members = sparse.eye_array(len(filled), dtype=counts.dtype, format="csc")[:, clusters]
         sums = np.zeros((len(filled), counts.shape[1]))

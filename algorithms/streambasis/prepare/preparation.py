@@ -10,9 +10,9 @@ from sklearn.preprocessing import StandardScaler
 
 from streambasis.core.blocks import dense, first_entry, map_rows, row_blocks, sample_rows
 from streambasis.core.progress import busy
-from streambasis.counts import log_normalize, variable_genes
 from streambasis.io import Data, InputError
 from streambasis.io.data import warn
+from streambasis.prepare.counts import log_normalize, variable_genes
 from streambasis.prepare.moments import column_moments
 
 __all__ = ["Preparation", "column_means", "fill_gaps", "log_normalize", "principal_components"]

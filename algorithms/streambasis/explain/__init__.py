@@ -1,0 +1,1 @@
+"""Say what was found: markers, typical rows, what to beware of, and the report."""
