@@ -20,6 +20,15 @@ from streambasis_baselines.common.low_rank import (
 from streambasis_baselines.common.method import Method
 
 
+def angular_affinity(left: np.ndarray, right: np.ndarray, power: float) -> np.ndarray:
+    """The authors' affinity for X = left @ right = U·S·Vᵀ: powers of the cosines of U·√S's rows."""
+    Q, R = np.linalg.qr(left)
+    U, S, _ = np.linalg.svd(R @ right, full_matrices=False)
+    kept = 1e-4 * S.max(initial=0) < S
+    rows = checks.unit_rows(Q @ (U[:, kept] * np.sqrt(S[kept])))
+    return np.abs(rows @ rows.T) ** power
+
+
 class LRR(SelfExpressive):
     """Low-rank representation: min ‖X‖_* + λ‖E‖ subject to Z = ZX + E (samples as columns).
 
@@ -38,6 +47,9 @@ class LRR(SelfExpressive):
         Scale the samples to unit length first.
     assign_labels : {"spectral", None}
         None leaves out the labels.
+    affinity_power : float, optional
+        If given, the spectral step runs on the authors' n×n `angular_affinity` with this power,
+        which is 2 in their paper. By default it runs on the representation itself.
     callback : callable, optional
         Called with the estimator after every round.
     random_state : int, RandomState or None
@@ -63,6 +75,7 @@ class LRR(SelfExpressive):
         tol: float = 1e-4,
         normalize: bool = True,
         assign_labels: str | None = "spectral",
+        affinity_power: float | None = None,
         callback: Callable[[Any], object] | None = None,
         random_state: Any = None,
     ) -> None:
@@ -73,23 +86,25 @@ class LRR(SelfExpressive):
         self.tol = tol
         self.normalize = normalize
         self.assign_labels = assign_labels
+        self.affinity_power = affinity_power
         self.callback = callback
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        checks.check_positive(self, "alpha")
+        checks.check_positive(self, "alpha", "affinity_power")
         checks.check_positive(self, "tol", allow_zero=True)
         checks.check_counts(self, "max_iter")
         checks.check_choice(self, "error_norm", ("l1", "l21"))
 
     def _n_entries(self, n_samples: int, n_features: int) -> float:
         rank = min(n_samples, n_features)
-        return n_samples * (7 * n_features + 7 * rank) + 8 * rank**2
+        pairs = 5 * n_samples**2 if self.affinity_power else 0
+        return n_samples * (7 * n_features + 7 * rank) + 8 * rank**2 + pairs
 
     def _atoms(self, Z: np.ndarray) -> np.ndarray:
         return Z
 
-    def _represent(self, Z: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _represent(self, Z: np.ndarray) -> Any:
         # With the atoms Y = Q·S·Pᵀ as rows, X = Q·Wᵀ for a thin W, and the cleaned data is W·S·Pᵀ.
         Y = self._atoms(Z)
         S, Pt = right_singular(Y)
@@ -130,6 +145,8 @@ class LRR(SelfExpressive):
                 "error. Raise alpha.",
                 stacklevel=3,
             )
+        if self.affinity_power and self.assign_labels:
+            return angular_affinity(*self.representation_factors_, self.affinity_power)
         return self.representation_factors_
 
 
@@ -144,7 +161,12 @@ METHOD = Method(
 BY_SAMPLE = Method(
     "lrr-l21",
     lambda task: LRR(
-        task.n_clusters, alpha=4, error_norm="l21", normalize=False, random_state=task.seed
+        task.n_clusters,
+        alpha=4,
+        error_norm="l21",
+        normalize=False,
+        affinity_power=2,
+        random_state=task.seed,
     ),
     ("motion",),
     label="LRR (l21)",

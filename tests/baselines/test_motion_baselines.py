@@ -1,4 +1,4 @@
-"""Affine SSC, LSR and RSIM."""
+"""Affine SSC, LSR, RSIM, and LRR's own affinity."""
 
 import cvxpy as cp
 import numpy as np
@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from streambasis_baselines import LSR, RSIM, SSC, Task, lrr, lsr, rsim, ssc
+from streambasis_baselines import LRR, LSR, RSIM, SSC, Task, lrr, lsr, rsim, ssc
 from streambasis_baselines.common import sparse_coding
 from streambasis_bench.datasets.generators import motions
 from streambasis_bench.datasets.layouts import hopkins_sequence
@@ -60,6 +60,20 @@ def test_the_offset_keeps_rsim_from_cutting_off_stray_points(mirror):
     X, y, _ = hopkins_sequence(mirror / "hopkins155/kanatani2_truth.mat")
     assert adjusted_rand_score(y, RSIM(2, random_state=0).fit_predict(X)) == 1
     assert adjusted_rand_score(y, RSIM(2, offset=0, random_state=0).fit_predict(X)) < 0.2
+
+
+def test_lrrs_affinity_is_that_of_the_whole_representation(authors):
+    factors = LRR(3, alpha=0.3, error_norm="l21").fit(authors["X"]).representation_factors_
+    U, S, _ = np.linalg.svd(np.matmul(*factors))
+    rows = (U * np.sqrt(S))[:, 1e-4 * S[0] < S]
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    np.testing.assert_allclose(lrr.angular_affinity(*factors, 2), (rows @ rows.T) ** 2, atol=1e-9)
+
+
+def test_lrrs_affinity_takes_a_representation_of_rank_zero(authors):
+    with pytest.warns(UserWarning, match="representation is zero"):
+        labels = LRR(3, alpha=1e-6, affinity_power=2).fit_predict(authors["X"])
+    assert set(labels) == {0, 1, 2}
 
 
 def test_rsim_refuses_too_many_pairs():
