@@ -7,13 +7,17 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Task:
-    """All that a method is told about a run. The true labels are not part of it."""
+    """All that a method is told about a run. The true labels are not part of it.
+
+    ``n_clusters`` is a whole number. It is None only where a method that declares ``finds_k`` is
+    asked to find it.
+    """
 
     experiment: str
     dataset: str
     n_samples: int
     n_features: int
-    n_clusters: int
+    n_clusters: Any
     seed: int
 
 
@@ -69,6 +73,18 @@ class Method:
         settings, and the labels come from `streambasis.spectral_labels`.
     claims : sequence of Claim
         Its own checks.
+    finds_k : bool
+        Whether it can find the number of clusters. The panel then also runs it with
+        ``task.n_clusters`` set to None.
+    takes_sparse : bool
+        Whether the panel gives it texts as sparse TF-IDF rows, in place of 100 LSA directions.
+    takes_tables : bool
+        Whether the panel gives it tables as DataFrames, with their categories and gaps, in place
+        of a standardized matrix.
+    relabels : str, optional
+        The name of an earlier method in the same file that differs from this one only in its
+        labelling. The two then share one fit: the suite gives the fitted estimator these settings
+        and calls its ``relabel()``.
     """
 
     name: str
@@ -81,6 +97,10 @@ class Method:
     keeps_settings: bool = False
     represent: Callable[..., Any] | None = None
     claims: Sequence[Claim] = ()
+    finds_k: bool = False
+    takes_sparse: bool = False
+    takes_tables: bool = False
+    relabels: str | None = None
 
     def __post_init__(self) -> None:
         if (self.build is None) == (self.represent is None):
