@@ -9,15 +9,17 @@ from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import h5py
 import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse
 import sklearn.datasets
 from scipy.ndimage import gaussian_filter
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
 from streambasis.io import Options, read
+from streambasis.io.weka import arff_table
 from streambasis_bench.datasets.entries import Entry
 
 NEWSGROUPS = ("alt.atheism", "comp.graphics", "sci.space", "talk.religion.misc")
@@ -103,7 +105,12 @@ def _comma_separated(paths: Sequence[Path], class_column: int) -> Labelled:
 
 
 def newsgroups(paths: Sequence[Path], entry: Entry) -> Labelled:
-    """TF-IDF of the training part of four groups, in an order that repacking does not change."""
+    counts, groups, _ = newsgroup_counts(paths, entry)
+    return Labelled(TfidfTransformer().fit_transform(counts), groups)
+
+
+def newsgroup_counts(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """The training part of four groups, in an order that repacking does not change."""
     documents = {}
     with tarfile.open(paths[0]) as archive:
         for member in archive:
@@ -113,7 +120,7 @@ def newsgroups(paths: Sequence[Path], entry: Entry) -> Labelled:
                 assert file
                 documents[group, name] = file.read().decode("latin-1")
     keys = sorted(documents)
-    vectorizer = TfidfVectorizer(stop_words="english", max_df=0.5, min_df=2)
+    vectorizer = CountVectorizer(stop_words="english", max_df=0.5, min_df=2, dtype=np.float64)
     return Labelled(vectorizer.fit_transform(map(documents.get, keys)), np.array(keys)[:, 0])
 
 
@@ -142,6 +149,41 @@ def cellbench(paths: Sequence[Path], entry: Entry) -> Labelled:
     return Labelled(np.vstack([plate[genes] for plate in plates]), np.concatenate(lines))
 
 
+def typed_table(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """ARFF or CSV, as a frame of numbers and categories with gaps. The class is last by default."""
+    table = arff_table(paths[0]) if paths[0].suffix == ".arff" else pd.read_csv(paths[0])
+    classes = table.pop(entry.labels or table.columns[-1]).to_numpy(str)
+    table = table.drop(columns=list(entry.drop))
+    texts = table.select_dtypes(exclude="number").columns
+    return Labelled(table.astype(dict.fromkeys(texts, "category")), classes)
+
+
+def rows_and_classes(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """Two files of plain text, with a line for each row."""
+    return Labelled(np.loadtxt(paths[0]), np.loadtxt(paths[1], dtype=int))
+
+
+def cluto(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """The shape, and then for each document its number of terms and pairs of a term and a count.
+
+    The second file has a line for each class, with a 1 for each of its documents.
+    """
+    shape, *lines = paths[0].read_text(encoding="utf-8").splitlines()
+    documents = [np.array(line.split()[1:], float).reshape(-1, 2) for line in lines if line]
+    terms, counts = np.vstack(documents).T
+    entries = counts, terms.astype(int), np.cumsum([0, *map(len, documents)])
+    X = scipy.sparse.csr_array(entries, tuple(map(int, shape.split())))
+    return Labelled(X, np.loadtxt(paths[1]).argmax(axis=0))
+
+
+def counts_h5(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """Dense counts in X, and the classes in Y. It is read in blocks, since most counts are 0."""
+    with h5py.File(paths[0]) as file:
+        blocks = (file["X"][start : start + 1000] for start in range(0, len(file["X"]), 1000))
+        X = scipy.sparse.vstack([scipy.sparse.csr_array(block) for block in blocks])
+        return Labelled(X, file["Y"][:].ravel())
+
+
 def hopkins_sequence(path: Path) -> Labelled:
     """`x` is 3 × points × frames, with ones in its third row. A sample is x₁, y₁, x₂, y₂, …."""
     variables = scipy.io.loadmat(path, variable_names=("x", "s"))
@@ -151,5 +193,8 @@ def hopkins_sequence(path: Path) -> Labelled:
 
 LAYOUTS: dict[str, Callable[[Sequence[Path], Entry], Labelled]] = {
     layout.__name__: layout
-    for layout in (libsvm, usps, idx, class_first, class_last, newsgroups, populations, cellbench)
+    for layout in (
+        *(libsvm, usps, idx, class_first, class_last, newsgroups, newsgroup_counts),
+        *(populations, cellbench, typed_table, rows_and_classes, cluto, counts_h5),
+    )
 }

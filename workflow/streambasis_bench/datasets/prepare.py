@@ -31,14 +31,14 @@ def prepare(request: Request, mirror: str | None) -> Status:
     wanted, status = request.sources[0], Status()
     for source in request.sources:
         try:
-            problems, inputs = _obtain(source, mirror)
+            problems, inputs = obtain(source, mirror)
             made = {
                 name: [_samples(*problem, steps) for problem in problems.items()]
                 for name, steps in request.datasets.items()
             }
         except Unavailable as error:
             status.missing.append(source.name)
-            status.notes.append(f"{source.name} could not be had: {error}.{_remedy(source)}")
+            status.notes.append(f"{source.name} could not be had: {error}.{remedy(source)}")
             continue
         if source.name == wanted.fallback:
             status = Status(notes=[f"{wanted.name} was read from the files of {source.name}."])
@@ -62,7 +62,7 @@ def _renamed(dataset: str, wanted: str, stand_in: str) -> str:
     return dataset.replace(wanted, stand_in, 1) if wanted in dataset else f"{dataset}-{stand_in}"
 
 
-def _obtain(entry: Entry, mirror: str | None) -> tuple[dict[str, Labelled], dict[str, str]]:
+def obtain(entry: Entry, mirror: str | None) -> tuple[dict[str, Labelled], dict[str, str]]:
     """The problems, and the hashes of the files on which they depend."""
     files = download.remote_files(entry, mirror)
     paths = [Path(entry.path)] if entry.path else [file.path for file in files]
@@ -100,7 +100,8 @@ def _check(problems: Mapping[str, Labelled], entry: Entry) -> None:
     if entry.classes not in (None, sizes, len(sizes)):
         raise ValueError(f"classes of sizes {sizes} in place of {entry.classes}")
     for X, *_ in problems.values():
-        if not np.isfinite(X.data if scipy.sparse.issparse(X) else X).all():
+        values = X.data if scipy.sparse.issparse(X) else X
+        if isinstance(values, np.ndarray) and not np.isfinite(values).all():  # A table has gaps.
             raise ValueError("values that are not finite")
 
 
@@ -133,7 +134,7 @@ def _dense(X: Any) -> np.ndarray:
     return X.toarray()
 
 
-def _remedy(entry: Entry) -> str:
+def remedy(entry: Entry) -> str:
     if not (files := download.remote_files(entry, None)):
         return ""
     what = files[0].path.name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
