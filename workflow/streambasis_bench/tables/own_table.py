@@ -72,8 +72,7 @@ def opening(cells: pd.DataFrame, ranking: Ranking | None) -> str:
     return text
 
 
-def pairs_table(ranking: Ranking, labels: Mapping[str, str]) -> tuple[pd.DataFrame, str]:
-    """The paired tests as text, and the note that explains them."""
+def pairs_text(pairs: pd.DataFrame, labels: Mapping[str, str]) -> pd.DataFrame:
     rows = [
         [
             labels[pair.method],
@@ -82,9 +81,15 @@ def pairs_table(ranking: Ranking, labels: Mapping[str, str]) -> tuple[pd.DataFra
             f"{pair.p:.3g}",
             (Bold if pair.p_holm < ALPHA else str)(f"{pair.p_holm:.3g}"),
         ]
-        for pair in ranking.pairs.itertuples()
+        for pair in pairs.itertuples()
     ]
     columns = ["Method", "Against", "Wins / ties / losses", "p", "Corrected p"]
+    return pd.DataFrame(rows, columns=columns, dtype=object)
+
+
+def pairs_table(ranking: Ranking, labels: Mapping[str, str]) -> tuple[pd.DataFrame, str]:
+    """The paired tests as text, and the note that explains them."""
+    rows = pairs_text(ranking.pairs, labels)
     note = (
         f"Wilcoxon's signed-rank test, two-sided, on the means of {ranking.n_datasets} data "
         f"set(s), with Holm's correction for {len(rows)} test(s); bold is under {ALPHA}."
@@ -94,4 +99,4 @@ def pairs_table(ranking: Ranking, labels: Mapping[str, str]) -> tuple[pd.DataFra
         note += " So few data sets cannot show a difference in so many tests, however large."
     if not pd.isna(ranking.friedman_p):
         note += f" Friedman's test that all methods are alike: p = {ranking.friedman_p:.3g}."
-    return pd.DataFrame(rows, columns=columns, dtype=object), note
+    return rows, note

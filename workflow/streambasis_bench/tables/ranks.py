@@ -37,14 +37,14 @@ def rank(means: pd.DataFrame, lower_is_better: bool = False, against: str | None
     difference = quantile * np.sqrt(k * (k + 1) / (6 * n))
     others = [(against, other) for other in means.columns if other != against]
     pairs = pd.DataFrame(
-        {"method": one, "against": other, **_paired(merits[one] - merits[other])}
+        {"method": one, "against": other, **paired(merits[one] - merits[other])}
         for one, other in (others if against else combinations(means.columns, 2))
     )
     pairs = pairs.assign(p_holm=holm(pairs["p"].to_numpy()))
     return Ranking(n, ranks.mean(), float(friedman), float(difference), pairs)
 
 
-def _paired(leads: pd.Series) -> dict[str, float]:
+def paired(leads: pd.Series) -> dict[str, float]:
     """Wilcoxon's two-sided signed-rank test. Ties count for neither side."""
     leads = leads.round(9)  # Equal leads must get equal ranks.
     untied = leads[leads != 0]

@@ -1,0 +1,1 @@
+"""The panel, a broad test of clusterers: plan → prepare → job → summary → write."""
