@@ -1,6 +1,7 @@
 # snakemake --cores 8 quick    every table, figure and claim at a small size, with no network
 # snakemake --cores 8          both papers at full size
 # snakemake --cores 8 claims   only the claims; `tables` and `quick_tables` make only the tables
+# snakemake --cores 8 panel    the broad test of clusterers, which the default target leaves out
 #
 # docs/suite.md lists the settings. The rules are part of the package, so that an installed copy
 # can run them too: see workflow/streambasis_bench/rules/.

@@ -31,7 +31,7 @@ def test_contract(name):
     samples = subspaces(0, n_features=24, n_per_class=40, dimension=2, corruption=0.01)
     assert method.experiments
     for experiment in method.experiments:
-        design = designs[experiment]
+        design = designs["benchmarks" if experiment == "panel" else experiment]
         rank = {"n_components": 8} if design.measure == "ev" else {}
         settings = {**design.settings, **rank, "max_iter": 20}
         protocol = Protocol(settings, design.labels, design.measure, design.trace, design.atoms)

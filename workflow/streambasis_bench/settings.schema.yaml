@@ -6,6 +6,7 @@ properties:
   datasets: &names {type: array, items: {type: string}, uniqueItems: true}
   methods: *names
   experiments: *names
+  part: {enum: [all, design, test], description: The part of the panel to run.}
   strict: {type: boolean}
   retry: {type: boolean}
   update: {type: boolean, description: Bring a filtered run into the committed results.}

@@ -4,6 +4,7 @@ mirror: null
 datasets: []
 methods: []
 experiments: []
+part: all
 strict: false
 retry: false
 update: false

@@ -48,7 +48,7 @@ def _settings_of(name: str, found: Discovery) -> set[str] | None:
 def unknown_experiments(cells: Cells) -> Iterator[str]:
     for name, method in cells.found.methods.items():
         if name in (cells.settings.filters.methods or [name]):
-            for experiment in sorted(set(method.experiments) - cells.experiments.keys()):
+            for experiment in sorted(set(method.experiments) - {*cells.experiments, "panel"}):
                 yield f"{name} joins {experiment!r}, which is no experiment."
 
 
@@ -56,7 +56,8 @@ def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
     """Of the data sets that the user named or added, those on which a named method does not run."""
     settings, catalog = cells.settings, cells.settings.catalog
     own = [name for name, origin in cells.found.origins.items() if origin.is_own]
-    for dataset in settings.filters.datasets or sorted(catalog.keys() - default_entries().keys()):
+    shipped = default_entries().keys()
+    for dataset in settings.filters.datasets or sorted(catalog.keys() - shipped):
         members = {name for name in catalog if catalog.is_chosen(name, [dataset])}
         homes = [name for name, each in cells.experiments.items() if members & {*each.datasets}]
         run = {cell.method for cell in planned if cell.dataset in members}
@@ -68,6 +69,11 @@ def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
             if method not in run:
                 joined = ", ".join(cells.found.methods[method].experiments)
                 yield f"{method} skipped {dataset}: {where}, and {method} joins {joined}."
+        if run and run <= set(own) and settings.filters.methods and dataset not in shipped:
+            yield (
+                f"No rival ran on {dataset} this time, and none has committed runs there. Name "
+                "some in methods=, or leave that filter out."
+            )
 
 
 def protocol_notes(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:

@@ -13,6 +13,7 @@ rule all:
 rule quick:
     input:
         lambda _: goal("quick", "all"),
+        lambda _: panel_goal("quick"),
 
 
 rule tables:
@@ -29,12 +30,15 @@ include: "data.smk"
 include: "runs.smk"
 include: "tables.smk"
 include: "findings.smk"
+include: "panel.smk"
 
 
 # Not earlier: building the graph, as a dry run does, must change nothing.
 onstart:
     write_descriptions()
+    write_panel_descriptions()
 
 
 onsuccess:
     print_last_lines()
+    print_panel_lines()

@@ -85,6 +85,11 @@ def _add(found: Discovery, method: Method, origin: Origin) -> None:
         raise ValueError(f"the name {method.name!r} is not lower case, digits, - and _")
     if isinstance(method.experiments, str):
         raise ValueError(f"the experiments of {method.name} must be a list of names")
+    earlier = found.methods.get(method.name, method)
+    # Users had called their own methods "ward" and "hdbscan" before the panel had those rivals.
+    gives_way = earlier is not method and earlier.experiments == ("panel",)
+    if gives_way and origin.is_own and not found.origins[method.name].is_own:
+        del found.methods[method.name], found.origins[method.name]
     # A file may import another's Method in order to vary it.
     if found.methods.setdefault(method.name, method) is not method:
         raise ValueError(f"another method is already named {method.name!r}")

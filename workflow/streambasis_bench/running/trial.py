@@ -86,7 +86,8 @@ def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) 
     # A batch method has no basis part-way, so it enters a recovery figure as a level.
     if protocol.trace and (protocol.measure != "ev" or hasattr(estimator, "partial_fit")):
         estimators.set_known(estimator, {"callback": stopwatch})
-    X = samples.X.astype(method.dtype)  # A copy, since a method may work in place.
+    # A copy, since a method may work in place. A typed table keeps its types.
+    X = samples.X.copy() if hasattr(samples.X, "columns") else samples.X.astype(method.dtype)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         stopwatch.start()

@@ -10,6 +10,7 @@ import jsonschema
 import yaml
 
 from streambasis_bench.datasets.catalog import Catalog, CatalogError, default_entries
+from streambasis_bench.datasets.panel_sets import panel_sets
 from streambasis_bench.datasets.samples import GENERATORS, generator_parameters
 from streambasis_bench.settings.records import Clusterer, Experiment, Filters, Settings, Tuning
 
@@ -48,14 +49,15 @@ def load_settings(changes: Mapping[str, Any]) -> Settings:
             for scale, design in designs.items()
         },
         **{key: given[key] for key in ("strict", "retry", "update", "time_limit", "memory_limit")},
-        **{key: given[key] for key in ("method_files", "column_order", "cost")},
+        **{key: given[key] for key in ("part", "seeds", "method_files", "column_order", "cost")},
     )
     for experiments in settings.scales.values():
         for name, experiment in experiments.items():
             _check_experiment(name, experiment, catalog)
     for tuning in settings.method_settings.values():
         check_names(tuning.per_dataset, catalog, "data set")
-    check_names(settings.filters.datasets, catalog, "data set")
+    in_panel = [name for scale in designs for name in panel_sets(scale)]
+    check_names(settings.filters.datasets, {*catalog, *in_panel}, "data set")
     check_names(settings.filters.experiments, designs["quick"], "experiment")
     return settings
 

@@ -102,6 +102,8 @@ class Filters:
 class Settings:
     mirror: str | None
     filters: Filters
+    part: str
+    seeds: int | None
     strict: bool
     retry: bool
     update: bool
