@@ -9,7 +9,7 @@ from streambasis_baselines.common.method import Method
 METHOD = Method(
     "kmeans",
     lambda task: KMeans(task.n_clusters, n_init=10, random_state=task.seed),
-    ("controls",),
+    ("controls", "panel"),
     label="k-means",
     dtype="float32",
 )

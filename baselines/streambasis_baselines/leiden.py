@@ -3,6 +3,7 @@ Scientific Reports, 2019. By igraph, on the graph that scanpy would give it.
 """
 
 import random
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +19,25 @@ class Leiden(GraphClusterer):
     """The resolution is bisected towards `n_clusters`, which it cannot always reach.
 
     Of the partitions that come nearest to that number, the one of highest modularity is kept.
+    With ``n_clusters=None`` it runs once, at `resolution`.
     """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 8,
+        *,
+        resolution: float = 1.0,
+        n_neighbors: int = 15,
+        n_dimensions: int = 50,
+        metric: str = "auto",
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.resolution = resolution
+        self.n_neighbors = n_neighbors
+        self.n_dimensions = n_dimensions
+        self.metric = metric
+        self.random_state = random_state
 
     def _cluster(
         self, Z: np.ndarray, nearest: np.ndarray, distances: np.ndarray, seed: int
@@ -30,6 +49,12 @@ class Leiden(GraphClusterer):
         weights, (low, high), tries = edges.data.tolist(), RESOLUTIONS, []
         igraph.set_random_number_generator(random.Random(seed))
         try:
+            if self.n_clusters is None:
+                self.resolution_ = self.resolution
+                found = graph.community_leiden(
+                    "modularity", weights, self.resolution, n_iterations=2
+                )
+                return np.array(found.membership)
             for _ in range(BISECTIONS):
                 resolution = (low * high) ** 0.5
                 found = graph.community_leiden("modularity", weights, resolution, n_iterations=2)
@@ -69,8 +94,9 @@ def fuzzy_graph(nearest: np.ndarray, distances: np.ndarray) -> sparse.csr_array:
 METHOD = Method(
     "leiden",
     lambda task: Leiden(task.n_clusters, random_state=task.seed),
-    ("benchmarks",),
+    ("benchmarks", "panel"),
     label="Leiden",
     skip=unless_installed(igraph="igraph"),
     dtype="float32",
+    finds_k=True,
 )

@@ -91,7 +91,7 @@ def ridge_factors(X: np.ndarray, alpha: float) -> tuple[np.ndarray, np.ndarray]:
 METHOD = Method(
     "lsr",
     lambda task: LSR(task.n_clusters, random_state=task.seed),
-    ("benchmarks", "motion"),
+    ("benchmarks", "motion", "panel"),
     label="LSR",
     batch=True,
 )

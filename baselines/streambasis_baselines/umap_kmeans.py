@@ -40,7 +40,7 @@ class UMAPKMeans(GraphClusterer):
 METHOD = Method(
     "umap-kmeans",
     lambda task: UMAPKMeans(task.n_clusters, random_state=task.seed),
-    ("benchmarks",),
+    ("benchmarks", "panel"),
     label="UMAP + k-means",
     skip=unless_installed(umap="umap-learn"),
     dtype="float32",

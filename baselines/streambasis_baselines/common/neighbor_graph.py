@@ -35,7 +35,7 @@ class GraphClusterer(ClusterMixin, BaseEstimator):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int | None = 8,
         *,
         n_neighbors: int = 15,
         n_dimensions: int = 50,
@@ -57,7 +57,8 @@ class GraphClusterer(ClusterMixin, BaseEstimator):
         checks.check_counts(self, "n_neighbors", "n_dimensions")
         checks.check_choice(self, "metric", ("auto", "cosine", "euclidean"))
         X = checks.check_rows(self, X)
-        checks.check_n_clusters(self, X.shape[0])
+        if self.n_clusters is not None:
+            checks.check_n_clusters(self, X.shape[0])
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         by_angle = self.metric == "cosine" or (
             self.metric == "auto" and X.shape[1] >= MIN_ANGULAR_FEATURES
