@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
 from streambasis.core.blocks import as_floats, first_entry, map_rows
+from streambasis.core.notes import Note
 from streambasis.io import Data, InputError
 from streambasis.io.cells import indicators
 from streambasis.io.data import Options, position, warn
@@ -42,8 +43,8 @@ class Preparer(TransformerMixin, BaseEstimator):
             raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")
         rows = self.recipe.prepare(data)
         for note in data.notes:
-            if note.startswith("Filled"):
-                warn(note)
+            if isinstance(note, Note) and (note.is_warning or note.kind == "filled"):
+                warn(str(note))
         return rows
 
     def _as_data(self, X: Any) -> Data:

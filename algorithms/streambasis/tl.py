@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-import streambasis
-from streambasis.core.blocks import per_row
+from streambasis.core.notes import Notes, warn_in_python
+from streambasis.explain.labels import confidence
+from streambasis.fitting import cluster_rows
+from streambasis.neighbors.neighbor_cut import NeighborCut
 
 __all__ = ["cluster"]
 
@@ -53,19 +55,13 @@ def cluster(
     """
     use_rep = use_rep or ("X_pca" if "X_pca" in adata.obsm else "X")
     X = _representation(adata, use_rep)
-    model = streambasis.NeighborCut(
-        n_clusters, resolution=resolution, random_state=random_state, **settings
-    ).fit(X)
+    model = NeighborCut(n_clusters, resolution=resolution, random_state=random_state, **settings)
+    clusters = cluster_rows(model, X, Notes([], warn_in_python))
     adata = adata.copy() if copy else adata
-    for name, column in obs_columns(key_added, model.labels_, confidence(model, X)).items():
+    for name, column in obs_columns(key_added, clusters, confidence(model, X)).items():
         adata.obs[name] = column
     adata.uns[key_added] = uns_entry(model, use_rep=use_rep)
     return adata if copy else None
-
-
-def confidence(model: Any, X: Any) -> np.ndarray:
-    """From 0 to 1: how much of each row's neighbourhood is in the cluster that it leans to."""
-    return per_row(lambda rows: model.predict_proba(rows).max(axis=1), X, "Confidence")
 
 
 def obs_columns(key: str, clusters: np.ndarray, sureness: np.ndarray | None) -> dict[str, Any]:

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from streambasis_bench.cli import main
+from streambasis.cli import main
 
 
 @pytest.fixture

@@ -14,8 +14,8 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from streambasis import OLRSC, save_model
+from streambasis.cli.verbs import ESTIMATORS
 from streambasis.core import blocks
-from streambasis_bench.cli.arguments.clustering import ESTIMATORS
 
 FEATURES = ["=SUM(A1)", r"$\bad$", "atom", "d", "e", "f"]
 
@@ -128,9 +128,11 @@ def test_help_imports_no_numerics_and_the_commands_no_extras():
 import sys
 sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "psutil", "jsonschema", "yaml"]))
 sys.modules.update(dict.fromkeys(["requests", "scanpy", "igraph", "umap", "dask"]))
-from streambasis_bench.cli import build_parser
+from streambasis.cli import build_parser
 assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules
-from streambasis_bench.cli import cluster, compare, fit, predict
+from streambasis.cli import commands
+from streambasis.explain import picture
+from streambasis_bench.cli import compare
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 

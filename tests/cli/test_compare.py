@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from streambasis_bench.cli import main
+from streambasis.cli import main
 from streambasis_bench.datasets.samples import Recipe, draw
 
 CLASSES = np.repeat(range(3), 40)
@@ -145,7 +145,7 @@ def test_a_plain_install_skips_the_rivals_and_makes_a_table(compare):
 import sys
 extras = "snakemake cvxpy requests psutil jsonschema yaml igraph umap pynndescent"
 sys.modules.update(dict.fromkeys(extras.split()))
-from streambasis_bench.cli import main
+from streambasis.cli import main
 methods = "leiden,umap-kmeans,kmeans"
 assert main(f"compare cells.csv --labels kind --seeds 1 --methods {methods}".split()) == 0
 assert main(["table", "comparison/runs.csv"]) == 0

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from made_up import GROUPS, KINDS, ari, cells, counts, measurements, warned, write_10x, write_lines
 
-from streambasis_bench.cli.fit import FILES
-from streambasis_bench.report.embedding import embed
+from streambasis.explain.layout import lay_out
+from streambasis.saving import FIT_FILES
 
 
 def test_with_no_flag_at_all(run):
@@ -17,7 +17,7 @@ def test_with_no_flag_at_all(run):
     table.to_csv("trees.csv.gz")
     assert not warned(run("fit trees.csv.gz"))
     out = Path("trees_clusters")
-    assert {path.name for path in out.iterdir()} == set(FILES)
+    assert {path.name for path in out.iterdir()} == set(FIT_FILES)
     labels = pd.read_csv(out / "labels.csv")
     assert list(labels) == ["tree", "cluster", "confidence"] and labels["tree"][0] == "'=1+1"
     assert ari(out / "labels.csv") == 1 and labels["confidence"].between(0.9, 1).all()
@@ -181,7 +181,7 @@ def test_the_map_shows_clusters_that_two_components_would_not():
     random = np.random.default_rng(0)
     clusters = np.arange(240) % 8
     X = random.normal(10 * np.eye(8)[clusters])
-    shown = embed(X, clusters, by_direction=False)
+    shown = lay_out(X, clusters, by_direction=False)
     distances = np.linalg.norm(shown.points[:, None] - shown.points, axis=2) + 1e9 * np.eye(240)
     own = clusters[shown.rows]
     assert "t-SNE" in shown.caption and (own[distances.argmin(axis=1)] == own).all()

@@ -16,8 +16,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
+from streambasis.cli.flags import FORMATS
 from streambasis.io import READERS, InputError, Options, blocks, read
-from streambasis_bench.cli.arguments.common import FORMATS
 
 X = np.array([[1.0, 0, 3], [0, 5, 0], [7, 0, 0], [2, 2, 9]])
 Y = np.array([1, 2, 1, 2])

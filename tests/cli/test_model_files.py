@@ -11,8 +11,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import OLRSC, OnlineConvexMF, load_model, save_model
+from streambasis.cli import main
 from streambasis_baselines import LRR, ORPCA, SSC, OnlineMF
-from streambasis_bench.cli import main
 
 VERSION_1 = Path(__file__).parent / "version_1"
 ONLINE = [OLRSC, ORPCA, OnlineConvexMF, OnlineMF]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from streambasis_bench.cli import main
+from streambasis.cli import main
 from streambasis_bench.tables.ranks import holm, indistinct_groups, rank
 from streambasis_bench.tables.writers import ACCENTED, MATHEMATICS
 

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from streambasis import NeighborCut, load_model, load_pipeline, save_model
-from streambasis_bench.cli import main
+from streambasis.cli import main
 
 FOLDER = Path(__file__).parent / "f03ccc6"
 THEN = dict(np.load(FOLDER / "answers.npz"))

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from streambasis.cli import main
 from streambasis_bench.cli import reproduce
 from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.running.records import Record
@@ -128,7 +129,7 @@ def test_without_a_target_the_full_run_is_planned_and_announced(snakefile, tmp_p
 
 def test_reproduce_runs_the_packages_rules_and_reports_a_typo(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    assert reproduce.run(["quick", "--cores", "1", "--config", "stirct=true"]) == 1
+    assert main(["reproduce", "quick", "--cores", "1", "--config", "stirct=true"]) == 1
     output = "".join(capfd.readouterr())
     assert "Did you mean 'strict'?" in output
     assert "Traceback" not in output

@@ -114,10 +114,18 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[Any, dict[str, Any]]:
     return estimator, extras
 
 
+def find_estimator(name: str) -> type:
+    """The public estimator of this name, from the library or a package that has registered."""
+    return next(filter(None, (_estimator_class(f"{package}.{name}") for package in _packages())))
+
+
+def _packages() -> list[str]:
+    return ["streambasis", *(entry.module for entry in entry_points(group=REGISTRY))]
+
+
 def _estimator_class(name: str) -> type | None:
     package, _, attribute = name.partition(".")
-    registered = {"streambasis", *(entry.module for entry in entry_points(group=REGISTRY))}
-    if package not in registered or attribute not in import_module(package).__all__:
+    if package not in _packages() or attribute not in import_module(package).__all__:
         return None
     found = getattr(import_module(package), attribute)
     return found if isinstance(found, type) and issubclass(found, BaseEstimator) else None

@@ -1,5 +1,6 @@
 """What a step has to tell the user. The terminal, the report and Python each word it their way."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -79,3 +80,28 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """The input can be used, but may not mean what it is taken for."""
+
+
+Listener = Callable[[Note], None]
+
+
+class Notes(list[Note]):
+    """A list whose listener hears of each note at once, since the next step may take long."""
+
+    def __init__(self, notes: Sequence[Note], listener: Listener) -> None:
+        self.listener = listener
+        for note in notes:
+            self.append(note if isinstance(note, Note) else Note("read", note))
+
+    def append(self, note: Note) -> None:
+        note = note if isinstance(note, Note) else Note("read", note)
+        super().append(note)
+        self.listener(note)
+
+    def __reduce__(self) -> tuple[type, tuple[list[Note]]]:
+        return list, (list(self),)  # A copy has no listener.
+
+
+def warn_in_python(note: Note) -> None:
+    if note.is_warning:
+        warnings.warn(str(note), InputWarning, stacklevel=2)

@@ -9,13 +9,11 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from streambasis.core.blocks import dense, first_entry, map_rows, row_blocks, sample_rows
+from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import busy
-from streambasis.io import Data, InputError
-from streambasis.io.data import warn
+from streambasis.io import Data
 from streambasis.prepare.counts import log_normalize, variable_genes
 from streambasis.prepare.moments import column_moments
-
-__all__ = ["Preparation", "column_means", "fill_gaps", "log_normalize", "principal_components"]
 
 COUNT_COMPONENTS = 50
 PCA_ROWS = 20_000
@@ -94,7 +92,7 @@ class Preparation:
 
     def _fit_axes(self, rows: Any, count: int, solver: str) -> None:
         if count >= min(rows.shape):
-            raise InputError(f"--pca must be less than {min(rows.shape):,} for this file")
+            raise InputError(Option("pca"), f" must be less than {min(rows.shape):,} for this file")
         with busy("Finding principal components"):
             fitted = PCA(count, svd_solver=solver, random_state=0).fit(rows)
         self.centre, self.axes = np.ravel(fitted.mean_), fitted.components_
@@ -103,17 +101,18 @@ class Preparation:
         """Counts may be fractions, as estimated ones are, but not scaled values or logarithms."""
         if not self.counts:
             return
-        remedy = "leave out --counts, or choose the counts with --matrix"
+        remedy = "leave out ", Option("counts"), ", or choose the counts with ", Option("matrix")
         if bad := first_entry(data.X, lambda values: values < 0):
             raise InputError(
-                f"counts cannot be negative, but {data.place(*bad[:2])} is {bad[2]:g}; {remedy}"
+                f"counts cannot be negative, but {data.place(*bad[:2])} is {bad[2]:g}; ", *remedy
             )
         rows = sparse.csr_array(data.X[sample_rows(data.X, 500)], dtype=float)
         if rows.nnz and rows.max() < 20 and np.mean(rows.data % 1 != 0) > 0.9:
             totals = rows.expm1().sum(axis=1)
             if np.count_nonzero(totals) > 2 and np.ptp(totals[totals > 0]) < 0.01 * totals.max():
-                raise InputError(f"its values are already normalised logarithms; {remedy}")
-            warn(f"The counts are small fractions, as logarithms are. If they are such, {remedy}.")
+                raise InputError("its values are already normalised logarithms; ", *remedy)
+            text = "The counts are small fractions, as logarithms are. If they are such, "
+            data.notes.append(Note.warning("counts", text, *remedy, "."))
 
     def apply(self, X: Any, absent: np.ndarray | None = None) -> Any:
         """`absent` marks columns of zeros that stand for genes that were not measured."""

@@ -9,8 +9,9 @@ import pandas as pd
 
 from streambasis.core import model_file
 from streambasis.core.blocks import map_rows, per_row
-from streambasis.io import Data, InputError
-from streambasis.io.data import listing, warn
+from streambasis.core.notes import InputError, Note, Option
+from streambasis.io import Data
+from streambasis.io.data import listing
 from streambasis.io.matching import arrange, find_columns
 from streambasis.prepare.counts import depths, empty_droplets
 from streambasis.prepare.gene_novelty import GeneNovelty
@@ -64,7 +65,8 @@ class Recipe:
             made = tuple(f"{name}=" for name in self.categorical)
             unused = data.columns.delete([j for j in places if j is not None])
             if new := [name for name in unused if name.startswith(made)]:
-                warn(f"The model has not seen these categories: {listing(new)}.")
+                text = f"The model has not seen these categories: {listing(new)}."
+                data.notes.append(Note.warning("new_categories", text, columns=new))
         data.X, data.columns = arrange(data, places), pd.Index(self.columns)
         if fill or self.fills_gaps:
             means = column_means(data.X) if self.means is None else self.means
@@ -98,19 +100,21 @@ class Recipe:
         if 2 * len(lacking) > len(used):
             raise InputError(
                 f"{cause}. That is {share} in use, too many to fill in. Its own are "
-                f"{listing(data.columns, 3)}; see --transpose and --matrix"
+                f"{listing(data.columns, 3)}; see ",
+                Option("transpose"),
+                " and ",
+                Option("matrix"),
             )
         if genes is None and not (fill and self.means is not None):
-            remedy = "; --missing fill gives them the model's means" * (self.means is not None)
-            raise InputError(cause + remedy)
+            remedy = "; ", Option("missing", "fill"), " gives them the model's means"
+            raise InputError(cause, *(() if self.means is None else remedy))
         if lacking:
-            note = (
+            text = (
                 f"Filled in {share} that the model uses, with their means: {listing(lacking, 4)}."
             )
-            if 10 * len(lacking) > len(used):
-                warn(f"{note} With so many missing, the labels are less sure than they seem.")
-            else:
-                data.notes.append(note)
+            if many := 10 * len(lacking) > len(used):
+                text += " With so many missing, the labels are less sure than they seem."
+            data.notes.append(Note("filled", text, columns=lacking, is_warning=many))
 
 
 def write_model(estimator: Any, recipe: Recipe, path: Path) -> None:

@@ -1,19 +1,25 @@
 """`streambasis compare`: the suite's methods, runs and tables, on a user's file."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.cli.commands import settings_from
+from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.blocks import sample_rows
+from streambasis.core.notes import word
 from streambasis.core.progress import progress
 from streambasis.explain.scores import score_labels
+from streambasis.fitting import prepare_rows
 from streambasis.io import InputError
 from streambasis.io.csv_files import write_csv
+from streambasis.io.results import check_outputs
+from streambasis.prepare.reading import read_rows
 from streambasis_baselines import Method, Task
-from streambasis_bench.cli.inputs import check_outputs, prepare, read_file, say
 from streambasis_bench.datasets.generators import data_random
 from streambasis_bench.report.comparison import remarks, write_comparison
 from streambasis_bench.running.discovery import Discovery, discover
@@ -29,17 +35,19 @@ ROW_LENGTH = 200  # The factorization paper's λ is meant for rows of this lengt
 
 
 def run(settings: Namespace) -> int:
-    check_outputs(settings, [settings.out / name for name in FILES])
+    check_outputs([settings.out / name for name in FILES], [settings.file, settings.labels])
     found = discover(settings.method_file)
     methods = _methods(found, settings)
-    data = read_file(settings)
+    job = settings_from(settings)
+    data = read_rows(settings.file, job, say_note)
     if data.labels is None:
         raise InputError("compare needs the true classes; name them with --labels")
     truth, classes = pd.factorize(data.labels)
     if not 1 < len(classes) < len(truth):
         raise InputError(f"--labels gives {len(classes):,} class(es) for {len(truth):,} rows")
     n_clusters = settings.clusters or len(classes)
-    _, X = prepare(data, n_clusters, settings)
+    _, X = prepare_rows(data, replace(job, n_clusters=n_clusters))
+    notes = [word(note.parts, as_flags) for note in data.notes]
     settings.out.mkdir(parents=True, exist_ok=True)
     if sparse.issparse(X) and X.shape[0] * X.shape[1] <= 2**25:
         X = X.toarray()  # Not every method takes sparse rows.
@@ -57,7 +65,7 @@ def run(settings: Namespace) -> int:
     own = [method.name for method in methods if found.origins[method.name].is_own]
     print(
         write_comparison(
-            runs, settings.out, own=own, protocol=protocol, notes=data.notes, machine=machine
+            runs, settings.out, own=own, protocol=protocol, notes=notes, machine=machine
         )
     )
     for remark in remarks(runs):

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from streambasis_bench.cli.arguments.common import (
+from streambasis.cli.flags import (
     Command,
     add_file,
     add_preparation,
@@ -23,6 +23,7 @@ def _add_compare(command: Command) -> None:
         "score all methods on a file with known classes",
         "Run every suitable method and control on FILE over several seeds, and score them "
         "against --labels. Writes runs.csv, a table as CSV, Markdown and LaTeX, and report.html.",
+        run="streambasis_bench.cli.compare:run",
     )
     add_file(compare)
     add = compare.add_argument
@@ -39,6 +40,7 @@ def _add_compare(command: Command) -> None:
         help="follow the suite's protocol: shuffle the rows and scale each to length L, which is 1 "
         "in the papers' tables and none in `benchmarks` (default: rows as they are)")  # fmt: skip
     add_preparation(compare)
+    compare.set_defaults(partial_labels=False)
 
 
 def _add_table(command: Command) -> None:
@@ -48,6 +50,7 @@ def _add_table(command: Command) -> None:
         "Tabulate one metric of the runs of the suite or of compare, with the best in bold and "
         "mean ranks. Beside --out NAME.tex it writes paired tests to NAME-tests.tex, and a "
         "critical-difference diagram to NAME-ranks.pdf and .png.",
+        run="streambasis_bench.cli.table:run",
     )
     add = table.add_argument
     add("runs", type=Path, nargs="+", metavar="RUNS.csv", help="one file of runs, or several")

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-# Adds a command, given its name, its summary and its description.
+# Adds a command, given its name, its summary, its description and, as `run`, the
+# "module:function" that takes the flags and returns the exit status.
 Command = Callable[..., argparse.ArgumentParser]
-FORMATS = ("csv", "xlsx", "parquet", "libsvm", "npy", "npz", "mat", "mtx", "cellranger", "h5",
-           "h5ad", "zarr")  # fmt: skip
+FORMATS = ("csv", "xlsx", "parquet", "arff", "libsvm", "npy", "npz", "mat", "mtx", "cellranger",
+           "h5", "h5ad", "zarr")  # fmt: skip
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
@@ -17,8 +18,8 @@ def add_file(parser: argparse.ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help="CSV, TSV, .xlsx, Parquet, LIBSVM, .npy, .npz, .mat, .mtx, AnnData's .h5ad or Zarr, "
-        "or Cell Ranger's folder, archive or .h5; - for standard input",
+        help="CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM, .npy, .npz, .mat, .mtx, AnnData's .h5ad or "
+        "Zarr, or Cell Ranger's folder, archive or .h5; - for standard input",
     )
     add = parser.add_argument_group("reading the file").add_argument
     add("--labels", metavar="COLUMN",
@@ -61,6 +62,7 @@ def add_preparation(parser: argparse.ArgumentParser, variable_genes: bool = Fals
     else:
         add("--counts", action="store_true",
             help="counts per 10,000, log1p, then 50 principal components")  # fmt: skip
+        parser.set_defaults(genes=None)
     add("--standardize", action="store_true", help="give each column mean 0 and variance 1")
     add("--pca", type=whole(0), metavar="N", help="keep N principal components; 0 for no PCA")
 

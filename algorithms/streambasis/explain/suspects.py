@@ -8,12 +8,8 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from streambasis.core.blocks import sample_rows
-from streambasis.io import TABLES, Data
-from streambasis.io.data import flags, listing, warn
-from streambasis.prepare.counts import depths
-from streambasis.prepare.moments import Moments, column_moments
-from streambasis.prepare.preparation import Preparation
-from streambasis_bench.cli.extremes import (
+from streambasis.core.notes import Note, Option, Part
+from streambasis.explain.extremes import (
     FEW,
     SAMPLE,
     distances_from_centre,
@@ -22,6 +18,11 @@ from streambasis_bench.cli.extremes import (
     outstanding,
     total_row,
 )
+from streambasis.io import TABLES, Data
+from streambasis.io.data import listing
+from streambasis.prepare.counts import depths
+from streambasis.prepare.moments import Moments, column_moments
+from streambasis.prepare.preparation import Preparation
 
 BARCODE = re.compile(r"[ACGT]{12}")
 ENSEMBL_GENE = re.compile(r"^ENS[A-Z]*[GT]\d{11}")
@@ -41,7 +42,8 @@ def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
     else:
         return
     remedy = "leave out" if transposed else "pass"
-    warn(f"{sign}. To cluster the cells and not the genes, {remedy} --transpose")
+    text = f"{sign}. To cluster the cells and not the genes, {remedy} "
+    data.notes.append(Note.warning("orientation", text, Option("transpose", True)))
 
 
 def check_rows(data: Data, preparation: Preparation, X: Any) -> np.ndarray:
@@ -58,11 +60,12 @@ def check_rows(data: Data, preparation: Preparation, X: Any) -> np.ndarray:
         names = data.rows[far]
         fault = "lie far outside the rest" if len(names) > 1 else "lies far outside the rest"
         fault = "is the sum of the others" if total is not None and len(names) == 1 else fault
-        _suspect(
-            data,
+        text = (
             f"{_subject('Row', names)} {fault}, and can bend the clusters. To leave out a total, "
-            f"an annotation or a mistake, pass {flags('--drop-row', names)}",
+            "an annotation or a mistake, pass "
         )
+        remedy = Option("drop_row", list(map(str, names)))
+        data.notes.append(Note.warning("far_rows", text, remedy, rows=names))
     return far
 
 
@@ -80,7 +83,8 @@ def check_columns(
         shares = np.ravel(rows.sum(axis=0)) / max(rows.sum(), 1e-300)
         large = np.flatnonzero(outstanding(shares, 10) & (shares > 0.02))
         large = large if shares[large].sum() > 0.1 else large[:0]
-        measure, other_way = f"with {min(shares[large].sum(), 0.999):.1%} of all counts", ""
+        measure = f"with {min(shares[large].sum(), 0.999):.1%} of all counts"
+        other_way: list[Part] = []
     else:
         moments, weights = column_moments(rows), preparation.weights(rows.shape[1])
         spreads = np.sqrt(moments.variances[0]) * weights
@@ -89,21 +93,14 @@ def check_columns(
         measure = f"with {min(share, 0.999):.1%} of all variance"
         if not len(large) and by_direction and preparation.centre is None:
             large, measure = dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
-        other_way = "Measurements in other units need --standardize. "
+        other_way = ["Measurements in other units need ", Option("standardize", True), ". "]
     if len(large):
-        names = data.columns[large]
-        _suspect(
-            data,
-            f"{_subject('Column', names)} dwarf{'s' * (len(names) == 1)} the others, {measure}. "
-            f"{other_way}To leave out a code, a date, a position or a tally, pass "
-            + flags("--drop", names),
-        )
+        fault = f"dwarf{'s' * (len(large) == 1)} the others, {measure}. "
+        remedy = "To leave out a code, a date, a position or a tally"
+        _advise_dropping(data, "large_columns", large, fault, *other_way, remedy)
     elif (total := total_row(rows.T)) is not None:
-        names = data.columns[[total]]
-        warn(
-            f"{_subject('Column', names)} is the sum of the others, which so count twice. To leave "
-            f"it out, pass {flags('--drop', names)}"
-        )
+        fault = "is the sum of the others, which so count twice. To leave it out"
+        _advise_dropping(data, "total_column", [total], fault)
 
 
 def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> None:
@@ -111,7 +108,8 @@ def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> No
     weights = preparation.weights(len(data.columns))
     used, filled = np.flatnonzero(weights), moments.sizes[:, 0] > 0
     sizes, means = moments.sizes[filled, 0], (moments.means * weights)[np.ix_(filled, used)]
-    if min(means.shape) < 2 or data.is_suspect:  # The first cause would be blamed on others.
+    has_cause = any(note.kind in ("far_rows", "large_columns") for note in data.notes)
+    if min(means.shape) < 2 or has_cause:  # The first cause would be blamed on others.
         return
     noise = (moments.scatter.sum(axis=0) * weights**2)[used] / max(sizes.sum() - len(sizes), 1)
     between = sizes @ (means - sizes @ means / sizes.sum()) ** 2
@@ -129,16 +127,15 @@ def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> No
         column, fault = int(twinned.argmax()), "alone splits clusters that are otherwise alike"
         if twinned[column] < 0.6 * sizes.sum():
             return
-    names = data.columns[[used[column]]]
-    warn(
-        f"{_subject('Column', names)} {fault}. If it is a code, a date or a position and no "
-        f"measurement, pass {flags('--drop', names)}"
-    )
+    remedy = "If it is a code, a date or a position and no measurement"
+    _advise_dropping(data, "deciding_column", [used[column]], f"{fault}. {remedy}")
 
 
-def _suspect(data: Data, message: str) -> None:
-    data.is_suspect = True
-    warn(message)
+def _advise_dropping(data: Data, kind: str, places: Any, *fault: Part) -> None:
+    names = data.columns[places]
+    parts = f"{_subject('Column', names)} ", *fault, ", pass "
+    remedy = Option("drop", list(map(str, names)))
+    data.notes.append(Note.warning(kind, *parts, remedy, columns=names))
 
 
 def _subject(kind: str, names: Any) -> str:

@@ -3,29 +3,24 @@
 import shutil
 import warnings
 from pathlib import Path
-from typing import Any
 
 import anndata
 import h5py
 import numpy as np
 
 from streambasis.core.atomic import replacing
-from streambasis.io import Data
+from streambasis.explain.findings import Findings
 from streambasis.io.h5ad import is_current
-from streambasis.tl import obs_columns
+from streambasis.tl import obs_columns, uns_entry
 
 KEY = "streambasis"
 
 
-def write_annotated(
-    source: Path,
-    target: Path,
-    data: Data,
-    clusters: np.ndarray,
-    confidence: np.ndarray | None,
-    entry: dict[str, Any],
-) -> None:
+def write_annotated(source: Path, target: Path, found: Findings) -> None:
     """Cells that were left out stay in the copy, with no cluster."""
+    data, clusters, confidence = found.data, found.clusters, found.confidence
+    steps = ", ".join(found.recipe.preparation.steps())
+    entry = uns_entry(found.estimator, matrix=data.matrix, preparation=steps)
     with (
         replacing(target) as partial,
         warnings.catch_warnings(action="ignore"),

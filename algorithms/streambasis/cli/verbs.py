@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from streambasis_bench.cli.arguments.common import (
+from streambasis.cli.flags import (
     Command,
     add_file,
     add_preparation,
@@ -12,13 +12,8 @@ from streambasis_bench.cli.arguments.common import (
     whole,
 )
 
-ESTIMATORS = {
-    "olrsc": "streambasis.OLRSC",
-    "online-cvxmf": "streambasis.OnlineConvexMF",
-    "orpca": "streambasis_baselines.ORPCA",
-    "online-mf": "streambasis_baselines.OnlineMF",
-}
-FIT_ESTIMATORS = {"neighbor-cut": "streambasis.NeighborCut", **ESTIMATORS}
+ESTIMATORS = ("olrsc", "online-cvxmf", "orpca", "online-mf")
+FIT_ESTIMATORS = ("neighbor-cut", *ESTIMATORS)
 
 
 def add_commands(command: Command) -> None:
@@ -27,6 +22,7 @@ def add_commands(command: Command) -> None:
         "find the clusters in a file, and say what they are",
         "Cluster the rows of FILE. Writes labels.csv, markers.csv (what sets each cluster apart), "
         "representatives.csv (its most typical rows), model.npz and report.html.",
+        run="streambasis.cli.commands:fit",
     )
     add_file(fit)
     add = fit.add_argument
@@ -50,6 +46,7 @@ def add_commands(command: Command) -> None:
         "Cluster the rows of FILE. Writes labels.csv, atoms.csv, clusters.png and model.npz, and "
         "for online-cvxmf representatives.csv, the real rows behind each atom. For most data, "
         "'streambasis fit' finds better clusters, and needs no -k.",
+        run="streambasis.cli.commands:cluster",
     )
     add_file(cluster)
     add = cluster.add_argument
@@ -66,14 +63,13 @@ def add_commands(command: Command) -> None:
         "label new rows with a saved model",
         "Label the rows of FILE. Columns are matched by name, and prepared as for the model. "
         "A NeighborCut model also gives each row a confidence and a novelty.",
+        run="streambasis.cli.commands:predict",
     )
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz, or its folder")
     add_file(predict)
     predict.add_argument(
         "--out", type=Path, metavar="CSV", help="file for the labels (default: standard output)"
     )
-    for parser in fit, cluster, predict:
-        parser.set_defaults(partial_labels=True)
 
 
 def _add_settings(parser: ArgumentParser, example: str) -> None:

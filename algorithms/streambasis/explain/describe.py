@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from streambasis.core.blocks import row_blocks
+from streambasis.explain.labels import row_names
 from streambasis.io import Data
 from streambasis.prepare.moments import Moments, column_moments
-from streambasis_bench.cli.labels import row_names
 
 MARKERS = 25
 REPRESENTATIVES = 5

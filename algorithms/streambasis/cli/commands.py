@@ -1,0 +1,93 @@
+"""What `fit`, `cluster` and `predict` do with their flags."""
+
+import sys
+import tempfile
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from streambasis import saving
+from streambasis.cli.terminal import as_flags, say, say_note
+from streambasis.core.notes import InputError
+from streambasis.explain.findings import Findings
+from streambasis.explain.report import render_report
+from streambasis.fitting import fit_rows, make_estimator
+from streambasis.io.csv_files import write_csv
+from streambasis.io.results import check_outputs
+from streambasis.io.text import OPENERS
+from streambasis.predicting import predict_rows
+from streambasis.prepare.reading import read_rows
+from streambasis.prepare.recipe import read_model
+from streambasis.prepare.settings import Settings
+
+
+def settings_from(given: Namespace) -> Settings:
+    flags = vars(given) | {"n_clusters": vars(given).get("clusters")}
+    flags["set"] = dict(flags.get("set", ()))
+    return Settings(**{f.name: flags[f.name] for f in fields(Settings) if f.name in flags})
+
+
+def fit(given: Namespace) -> int:
+    folder, copy = _outputs(given.file, given.out)
+    found = _fit_file(given, folder, saving.FIT_FILES, copy)
+    name = given.file.name or str(given.file)
+    writers = saving.fit_writers(found, render_report(found, name, given.command_line, as_flags))
+    saving.save(found, writers, folder)
+    if copy:
+        from streambasis.annotated import write_annotated  # It imports anndata.
+
+        write_annotated(given.file, copy, found)
+        say(f"Wrote {copy}, with the clusters in obs['streambasis'].")
+    say(f"Wrote to {folder}: {', '.join(writers)}.")
+    if count := sum(note.is_warning for note in found.data.notes):
+        say(f"Read the {count} warning(s) above before you rely on these clusters.")
+    return 0
+
+
+def cluster(given: Namespace) -> int:
+    found = _fit_file(given, given.out, saving.CLUSTER_FILES)
+    writers = saving.cluster_writers(found)
+    saving.save(found, writers, given.out)
+    say(f"Wrote to {given.out}: {', '.join(writers)}.")
+    say("'streambasis fit' finds better clusters in most data, needs no -k, and writes a report.")
+    return 0
+
+
+def predict(given: Namespace) -> int:
+    model = given.model / "model.npz" if given.model.is_dir() else given.model
+    check_outputs([given.out] if given.out else [], [given.file, given.labels, model])
+    table = predict_rows(*read_model(model), given.file, settings_from(given), say_note)
+    if given.out is None:
+        with tempfile.TemporaryDirectory() as folder:
+            write_csv(table, Path(folder, "labels.csv"))
+            sys.stdout.write(Path(folder, "labels.csv").read_text(encoding="utf-8"))
+    else:
+        write_csv(table, given.out)
+        say(f"Wrote {given.out}.")
+    return 0
+
+
+def _fit_file(
+    given: Namespace, folder: Path, names: tuple[str, ...], copy: Path | None = None
+) -> Findings:
+    """All that can be refused is refused before the long step."""
+    settings, inputs = settings_from(given), [given.file, given.labels]
+    estimator = make_estimator(settings)
+    saving.check_folder(folder, names, inputs)
+    check_outputs([copy] if copy else [], inputs)
+    data = read_rows(given.file, settings, say_note)
+    if copy and (data.format not in ("h5ad", "zarr") or given.transpose or given.file.is_fifo()):
+        raise InputError(f"--out {copy} is for an AnnData file with cells in rows; give a folder")
+    folder.resolve().mkdir(parents=True, exist_ok=True)
+    return fit_rows(estimator, data, settings)
+
+
+def _outputs(file: Path, out: Path | None) -> tuple[Path, Path | None]:
+    """The folder for the results, and the .h5ad file that --out named, if any."""
+    if out is None:
+        file = file.resolve() if file.is_dir() else file
+        name = Path(file.stem if file.suffix.lower() in OPENERS else file.name).stem
+        return Path(f"{'stdin' if name == '-' else name}_clusters"), None
+    if out.suffix.lower() == ".h5ad":
+        return out.with_name(f"{out.stem}_clusters"), out
+    return out, None

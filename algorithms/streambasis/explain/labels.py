@@ -1,0 +1,48 @@
+"""The table of labels that `fit`, `cluster` and `predict` all write, and its scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from streambasis.core.blocks import per_row
+from streambasis.core.notes import Note
+from streambasis.explain.scores import score_labels
+from streambasis.io import Data
+from streambasis.io.labels import has_class
+
+
+def confidence(estimator: Any, X: Any) -> np.ndarray:
+    """From 0 to 1: how much of each row's neighbourhood is in the cluster that it leans to."""
+    return per_row(lambda rows: estimator.predict_proba(rows).max(axis=1), X, "Confidence")
+
+
+def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:
+    """The input's row names, under a heading that no other column of the table has."""
+    heading = data.rows.name
+    return data.rows.rename("row" if heading is None or heading in taken else heading)
+
+
+def label_table(data: Data, clusters: np.ndarray, **measures: np.ndarray) -> pd.DataFrame:
+    table = pd.DataFrame({"cluster": clusters}, row_names(data, ("cluster", "class", *measures)))
+    for name, values in measures.items():
+        table[name] = np.round(values.astype(float), 4)
+    if data.labels is not None:
+        table["class"] = data.labels
+    return table.reset_index()
+
+
+def note_agreement(data: Data, clusters: np.ndarray) -> None:
+    """Say how the clusters agree with the true classes, if there are any."""
+    if data.labels is None:
+        return
+    known = has_class(data.labels)
+    text = "No row has a class, so the clusters are not scored."
+    if known.any():
+        scores = score_labels(pd.factorize(data.labels[known])[0], clusters[known])
+        whose = "" if known.all() else f" of the {known.sum():,} rows that have one"
+        text = (
+            f"Against the classes{whose}: accuracy {scores['accuracy']:.1%}, purity "
+            f"{scores['purity']:.1%}, NMI {scores['nmi']:.3f}, ARI {scores['ari']:.3f}."
+        )
+    data.notes.append(Note("scores", text))

@@ -1,0 +1,82 @@
+"""Read a job's rows, leave out those that hold too little, and note what was done."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from streambasis.core.blocks import first_entry, per_row, sample_rows
+from streambasis.core.notes import Listener, Note, Notes, Option
+from streambasis.io import Data, read
+from streambasis.io.labels import has_class
+from streambasis.io.selection import leave_out
+from streambasis.prepare.counts import depths, empty_droplets
+from streambasis.prepare.settings import Settings
+
+CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
+MANY_GENES = 2000
+
+
+def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
+    """`source` is a path, or a table in memory. From here on `listener` hears of each note."""
+    data = read(source, settings)
+    if settings.min_counts:
+        shallow = depths(data.X)[0] < settings.min_counts
+        leave_out(data, shallow, f"under {settings.min_counts:,} counts")
+    n_rows, n_columns = data.X.shape
+    facts = [f"{n_rows:,} rows", f"{n_columns:,} features"] + ["sparse"] * sparse.issparse(data.X)
+    if data.labels is not None:
+        facts.append(f"{len(set(data.labels[has_class(data.labels)])):,} classes")
+    first = Note("read", f"Read {source_name(source)}: {', '.join(facts)}.")
+    data.notes = Notes([first, *data.notes], listener)
+    if settings.missing == "fill":
+        gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
+        text = f"Filled {gaps.sum():,} missing value(s) in {np.count_nonzero(gaps):,} row(s)"
+        data.notes.append(
+            Note("filled", f"{text} with their columns' means.", rows=data.rows[gaps > 0])
+        )
+    return data
+
+
+def source_name(source: Any) -> str:
+    return str(source) if isinstance(source, Path) else f"the {type(source).__name__}"
+
+
+def settle_counts(data: Data, settings: Settings) -> Settings:
+    """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask."""
+    if settings.counts is None:
+        rows = data.X[sample_rows(data.X, 1000)]
+        whole = first_entry(rows, lambda values: (values < 0) | (values % 1 > 0)) is None
+        settings = replace(settings, counts=whole and data.format in CELL_FORMATS and data.named)
+        if settings.counts:
+            text = "Taken for counts, as all are whole numbers; "
+            data.notes.append(Note("counts", text, Option("counts", False), " says otherwise."))
+        elif whole and data.named and len(data.columns) >= MANY_GENES and rows.max() > 1:
+            text = "The values look like counts, and are used as they are. For genes, pass "
+            data.notes.append(Note.warning("counts", text, Option("counts", True)))
+    if settings.counts and settings.min_counts is None:
+        _find_empty_droplets(data, drop=settings.genes is not None)
+    return settings
+
+
+def _find_empty_droplets(data: Data, drop: bool) -> None:
+    totals, genes = depths(data.X)
+    # With negative totals these are no counts, which the preparation will say.
+    if totals.min() < 0 or not (empty := empty_droplets(totals, genes)).any():
+        return
+    most = totals[empty].max()
+    if drop:
+        leave_out(data, empty, f"empty droplets, of at most {most:,.0f} counts")
+        text = f"{len(data.rows):,} cells remain; "
+        note = Note("empty_droplets", text, Option("min_counts"), " sets your own bound.")
+    else:
+        note = Note.warning(
+            "empty_droplets",
+            f"{empty.sum():,} of {len(empty):,} rows look like empty droplets, and are clustered "
+            "with the cells. To leave them out, pass ",
+            Option("min_counts", int(most) + 1),
+            rows=data.rows[empty],
+        )
+    data.notes.append(note)
