@@ -150,6 +150,10 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         """Each row's distance from the kept rows. 99% of the fitted rows have at most 1."""
         return self._ask(voting.novelty, X)
 
+    def coordinates(self, X: Any) -> np.ndarray:
+        """The rows of X in the space in which the model measures distance."""
+        return self._ask(voting.coordinates, X)
+
     def recut(self, n_clusters: int | None = None, *, resolution: float = 1.0) -> Self:
         """A fitted copy with coarser or finer clusters, cut from the same graph.
 
@@ -182,6 +186,19 @@ class NeighborCut(ClusterMixin, BaseEstimator):
     @property
     def view_(self) -> str:
         return self._model().view.name
+
+    @property
+    def candidate_(self) -> str:
+        return "cut" if self._model().clear else "mixture"
+
+    @property
+    def has_clusters_(self) -> bool:
+        return bool(self._model().clear)
+
+    @property
+    def other_n_clusters_(self) -> list[int]:
+        counts = {self.recut(resolution=each).n_clusters_ for each in (0.5, 2)}
+        return sorted(counts - {1, self.n_clusters_})
 
     @property
     def cut_(self) -> float:

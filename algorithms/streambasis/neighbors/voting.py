@@ -63,3 +63,7 @@ def novelty(model: Model, Z: np.ndarray) -> np.ndarray:
     kept = model.neighbours.squares[:, :VOTERS]
     usual = np.quantile(kept.mean(axis=1, dtype=np.float64), USUAL) if kept.size else 0
     return np.sqrt(ballot(model, Z).squares.mean(axis=1) / (usual + 1e-30))
+
+
+def coordinates(model: Model, Z: np.ndarray) -> np.ndarray:
+    return model.view.points(Z)
