@@ -66,8 +66,17 @@ def test_scores_failures_and_names_that_stay_text(compare):
     assert accuracies() == pytest.approx(expected, nan_ok=True)
     page = Path("comparison/report.html").read_text()
     assert "ZeroDivisionError" in page
-    assert "&lt;b&gt;_&amp;.csv" in page
+    assert "compared on &lt;b&gt;_&amp;" in page
     assert "<b>" not in page
+
+
+def test_a_file_has_the_name_that_the_suite_would_give_it(compare):
+    pd.read_csv("cells.csv").to_csv("v1.2.csv.gz", index=False)
+    compare("--seeds 1 --methods ward", file="v1.2.csv.gz --labels kind")
+    assert list(pd.read_csv("comparison/runs.csv")["dataset"]) == ["v1.2"]
+    assert main(["table", "comparison/runs.csv", "--datasets", "v1.2.csv.gz"]) == 0
+    compare("--seeds 1 --methods ward --name second")
+    assert list(pd.read_csv("comparison/runs.csv")["dataset"]) == ["second"]
 
 
 def test_the_report_opens_with_the_users_method(compare):
@@ -156,7 +165,7 @@ assert main(["table", "comparison/runs.csv"]) == 0
     assert done.returncode == 0, done.stderr
     assert re.search("Leiden: skipped: .*igraph", done.stderr)
     assert re.search("UMAP . k-means: skipped: .*umap-learn", done.stderr)
-    assert "| cells.csv | skipped | skipped | **100.0** |" in done.stdout
+    assert "| cells | skipped | skipped | **100.0** |" in done.stdout
 
 
 @pytest.mark.parametrize(

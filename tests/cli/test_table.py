@@ -11,6 +11,8 @@ import pytest
 
 from streambasis.cli import main
 from streambasis_bench.tables.ranks import holm, indistinct_groups, rank
+from streambasis_bench.tables.standing import standing
+from streambasis_bench.tables.summary import summarise
 from streambasis_bench.tables.writers import ACCENTED, MATHEMATICS
 
 DATASETS = ["dna", "usps", "orl", "yaleb", "iris", "wine", "coil20", "mnist"]
@@ -86,6 +88,31 @@ def test_one_method_against_the_others_needs_a_smaller_correction(table):
     table("--against Mine --out t.csv")
     pairs = pd.read_csv("t-tests.csv")
     assert pairs[["method", "wins", "p_holm"]].to_numpy().tolist() == [["mine", 8, 4 / 2**8]] * 2
+
+
+def test_means_that_print_the_same_are_tied_in_bold_in_ranks_and_in_tests(table):
+    runs = made().query("method != 'fair' and seed == 0")
+    runs = runs.assign(accuracy=np.where(runs["method"] == "mine", 0.7096, 0.7104))
+    printed = table("--against mine", runs=[runs])
+    assert rows(printed)[1][1:] == ["**71.0**", "**71.0**"]
+    assert rows(printed)[-1][1:] == ["**1.50**", "**1.50**"]
+    assert "| 0 / 8 / 0 |" in printed.out
+    assert standing(summarise(runs, ["accuracy"]), "mine").endswith("best or tied on 8 of 8.")
+
+
+def test_a_data_set_without_rivals_is_named_and_is_no_win():
+    cells = summarise(made().query("method == 'mine' or dataset != 'dna'"), ["accuracy"])
+    assert standing(cells, "mine").endswith(
+        "7 of 7. That leaves out DNA, where no other method ran."
+    )
+
+
+def test_the_problems_of_a_collection_can_be_the_pairs(table):
+    runs = made(experiment="motion", sequence=lambda runs: runs["dataset"], dataset="hopkins155")
+    assert "| 1 / 0 / 0 |" in table("--against mine", runs=[runs]).out
+    printed = table("--against mine --datasets hopkins155 --per-problem")
+    assert rows(printed)[1][0] == "hopkins155/dna"
+    assert "| 8 / 0 / 0 | 0.00781 |" in printed.out
 
 
 def test_holm_never_gives_a_larger_p_a_smaller_correction():
@@ -167,6 +194,7 @@ def test_the_committed_runs_give_the_committed_cells(table):
         ("--metric acuracy", None, "Did you mean 'accuracy'?"),
         ("--experiment benchmark", None, "Did you mean 'benchmarks'?"),
         ("--metric nmi", None, "they have accuracy, fit_seconds"),
+        ("--per-problem", None, "needs the runs of a collection"),
         ("--out t.docx", None, "must end in .tex, .md, .csv"),
         ("--out runs.csv", None, "would be overwritten"),
         ("--out t.tex --label a}b", None, "a LaTeX label may hold"),

@@ -26,7 +26,7 @@ from streambasis_bench.running.discovery import Discovery, discover
 from streambasis_bench.running.isolation import Limits
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.running.single import run_method
-from streambasis_bench.tables.choosing import resolve
+from streambasis_bench.tables.choosing import name_of_file, resolve
 
 EXPERIMENTS = ("subspace_clustering", "matrix_factorization", "controls", "benchmarks")
 FILES = ("runs.csv", "comparison.csv", "comparison.md", "comparison.tex", "report.html")
@@ -84,7 +84,8 @@ def _methods(found: Discovery, settings: Namespace) -> list[Method]:
     }
     if settings.methods is None:
         return list(usual.values())
-    known = usual | {name: m for name, m in found.methods.items() if "motion" in m.experiments}
+    by_name = {"motion", "panel"}
+    known = usual | {name: m for name, m in found.methods.items() if by_name & {*m.experiments}}
     labels = {name: method.label or name for name, method in known.items()}
     return [known[name] for name in resolve("--methods", [settings.methods], labels)]
 
@@ -136,7 +137,7 @@ def _runs(
     n_samples, n_features = X.shape
     rows: list[dict[str, Any]] = []
     for seed in range(settings.seeds):
-        name = settings.file.name or "data"
+        name = settings.name or name_of_file(settings.file.name) or "data"
         task = Task(_experiment(method), name, n_samples, n_features, k, seed)
         row = {**vars(task), "method": method.name, "label": method.label or method.name}
         if method.batch and n_samples > BATCH_ROWS and settings.methods is None:

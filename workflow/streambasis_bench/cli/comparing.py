@@ -30,6 +30,7 @@ def _add_compare(command: Command) -> None:
     add("-k", "--clusters", type=whole(1), metavar="K", help="default: the number of classes")
     add("--out", type=Path, default=Path("comparison"), metavar="DIR",
         help="folder for the results (default: comparison)")  # fmt: skip
+    add("--name", help="of the data set, in runs.csv (default: FILE's name without its endings)")
     add("--methods", metavar="A,B", help="only these, whatever the number of rows")
     add("--method-file", type=Path, action="append", default=[], metavar="FILE",
         help="a Python file that declares a method of your own; repeatable")  # fmt: skip
@@ -65,6 +66,9 @@ def _add_table(command: Command) -> None:
     add("--caption", metavar="TEXT", help="plain text (default: the metric's name)")
     add("--label", default="", metavar="NAME", help="the LaTeX label, such as tab:accuracy")
     add("--against", metavar="METHOD", help="test only this one against the others (default: all)")
+    add("--per-problem", action="store_true",
+        help="a row for each problem of a collection, such as Hopkins155's sequences, so that "
+        "they are the pairs of the tests")  # fmt: skip
     add("--transpose", action="store_true", help="methods in rows, and data sets in columns")
 
 

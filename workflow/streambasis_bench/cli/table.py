@@ -17,7 +17,7 @@ from streambasis_bench.tables.layout import legend
 from streambasis_bench.tables.metrics import ERRORS, METRICS
 from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.ranks import Ranking, rank
-from streambasis_bench.tables.repeats import CELL, with_defaults, with_parts
+from streambasis_bench.tables.repeats import CELL, split_problems, with_defaults, with_parts
 from streambasis_bench.tables.saved_runs import read_saved_runs
 from streambasis_bench.tables.summary import means_by_row, summarise
 from streambasis_bench.tables.writers import markdown, write_latex, write_markdown
@@ -30,6 +30,10 @@ def run(settings: Namespace) -> int:
     _check_out(settings)
     runs = _of_experiments(pd.concat(map(_read, settings.runs), ignore_index=True), settings)
     runs, orders = choose(runs, settings.methods, settings.datasets)
+    if settings.per_problem:
+        if (runs["sequence"] == "").all():
+            raise InputError("--per-problem needs the runs of a collection, such as Hopkins155")
+        runs, orders = split_problems(runs), {k: v for k, v in orders.items() if k != "dataset"}
     _check_runs(runs)
     metric = _metric(runs, settings.metric)
     cells = summarise(runs, [metric])
@@ -117,7 +121,7 @@ def _ranking(cells: pd.DataFrame, metric: str, against: str | None) -> Ranking |
     else:
         labels = {c.method: c.label for c in cells.itertuples() if c.method in means}
         against = against and _one("--against", against, labels)
-        return rank(means, METRICS[metric].lower_is_better, against)
+        return rank(METRICS[metric].printed(means), METRICS[metric].lower_is_better, against)
     return None
 
 

@@ -6,18 +6,25 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from streambasis_bench.figures.style import CRIMSON, WIDTH, legend_above, plain
+from streambasis_bench.figures.style import CRIMSON, WIDTH, plain
 from streambasis_bench.panel.summary import BEST_RIVAL
 from streambasis_bench.tables.repeats import TUNED
 
 RIVAL, BEST = "#A9C4D8", "#5B8DB3"
+KEY = (
+    "Mean adjusted Rand index. A method that tried several settings is shown at its best for the\n"
+    "family, chosen on the design part; the black mark is its default."
+)
 
 
 def overview(
     blocks: Mapping[str, pd.DataFrame], labels: Mapping[str, str], subjects: Sequence[str]
 ) -> Figure:
     """Each block has a row for each method, and a column for each family and for their mean."""
-    shown = {t: [m for m in means.index if not m.endswith(TUNED)] for t, means in blocks.items()}
+    shown = {
+        title: [name for name in means.dropna(how="all").index if not name.endswith(TUNED)]
+        for title, means in blocks.items()
+    }
     heights = [len(methods) + 3 for methods in shown.values()]
     figure = Figure((1.3 * WIDTH, 0.15 * sum(heights) + 0.5), layout="constrained")
     rows = figure.subfigures(len(blocks), height_ratios=heights, squeeze=False)[:, 0]
@@ -26,10 +33,10 @@ def overview(
         plots = row.subplots(1, means.shape[1], sharey=True, squeeze=False)[0]
         for axes, family in zip(plots, means, strict=True):
             _bars(axes, means[family], shown[title], subjects)
-            axes.set_title("Mean of these" if family == "mean" else family.capitalize())
+            axes.set_title(family.capitalize(), loc="left")
         plots[0].set_yticks(range(len(shown[title])), [plain(labels[m]) for m in shown[title]])
         plots[0].set_ylim(len(shown[title]) - 0.5, -0.5)
-    legend_above(figure, title="Mean ARI. A bar is the method's best setting on the design part.")
+    figure.suptitle(KEY, size=8)
     return figure
 
 
@@ -40,11 +47,11 @@ def _bars(axes: Axes, means: pd.Series, methods: Sequence[str], subjects: Sequen
         colour = CRIMSON if name in subjects else BEST if name == BEST_RIVAL else RIVAL
         axes.barh(place, length, 0.75, color=colour)
         weight = "bold" if round(length, 2) == round(lengths.max(), 2) else "normal"
-        axes.text(1.32, place, f"{length:.2f}", ha="right", va="center", size=7, weight=weight)
+        axes.text(-0.04, place, f"{length:.2f}", ha="right", va="center", size=7, weight=weight)
         if name in subjects:
             axes.axvline(length, color=CRIMSON, linewidth=0.5)
-    axes.plot(means[methods], range(len(methods)), "k|", markersize=5, label="Its default setting")
-    axes.set(xlim=(0, 1.32), xticks=[])
+    axes.plot(means[methods], range(len(methods)), "k|", markersize=5)
+    axes.set(xlim=(-0.42, 1.02), xticks=[])
     axes.tick_params(left=False)
     axes.grid(False)
-    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    axes.spines[:].set_visible(False)

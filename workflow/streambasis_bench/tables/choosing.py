@@ -1,5 +1,6 @@
 """Pick the runs that a user's table shows, in the order that the user gave."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
@@ -8,6 +9,11 @@ import pandas as pd
 from streambasis.io import InputError
 from streambasis.io.data import listing
 from streambasis_bench.tables.names import TABLES, dataset_name
+
+
+def name_of_file(file: str) -> str:
+    """A data set's name as the suite would have it: wdbc for wdbc.csv.gz, and v1.2 for v1.2.csv."""
+    return re.sub(r"(?i)(?<=.)(\.[a-z]\w{0,7})(\.(gz|bz2|xz))?$", "", file, count=1)
 
 
 def resolve(flag: str, typed: Iterable[str], known: Mapping[str, str]) -> list[str]:
@@ -19,7 +25,8 @@ def resolve(flag: str, typed: Iterable[str], known: Mapping[str, str]) -> list[s
     spellings |= {key.casefold(): key for key in known} | {key: key for key in known}
 
     def find(name: str) -> str | None:
-        return spellings.get(name) or spellings.get(name.casefold())
+        as_file = name_of_file(name) if flag == "--datasets" else name
+        return spellings.get(name) or spellings.get(name.casefold()) or spellings.get(as_file)
 
     names = [part.strip() for text in typed for part in ([text] if find(text) else text.split(","))]
     found = []

@@ -1,6 +1,7 @@
 """How each quantity in a table is named, scaled and printed."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Metric:
         """A spread gets the decimals of the mean that it stands `beside`."""
         small = self.factor == 1 and (value if beside is None else beside) < 1
         return f"{value:.{3 if small else self.decimals}f}"
+
+    def printed(self, values: Any) -> Any:
+        """A Series or a DataFrame as a table shows it. Values that print the same are tied."""
+        return values.map(lambda value: float(self.text(value)))
 
 
 METRICS = {

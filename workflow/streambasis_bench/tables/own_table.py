@@ -15,7 +15,7 @@ from streambasis_bench.tables.writers import Bold
 def with_best(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Add `best`: whether a fixed setting's mean, as printed, is its row's best."""
     kind = METRICS[metric]
-    printed = cells["mean"].map(kind.text).astype(float).where(cells["tuned_to"] == "")
+    printed = kind.printed(cells["mean"]).where(cells["tuned_to"] == "")
     rows = printed.groupby([cells["dataset"], cells["part"]])
     return cells.assign(best=printed == rows.transform("min" if kind.lower_is_better else "max"))
 

@@ -21,6 +21,7 @@ _NOT_SWEPT = (
     *(*_ONE_RUN, *METRICS, "requested", "label", "status", "reason", "largest_share", "error"),
     *("settings", "own_settings", "warnings", "cpu", "blas", "versions", "commit", "record"),
     *("other_machine", "borrowed", "protocol", "comparable", "dtype", "row_scaling"),
+    "cpu_seconds",
 )
 
 
@@ -94,12 +95,18 @@ def join_problems(runs: pd.DataFrame) -> pd.DataFrame:
         return runs
     ways = dict.fromkeys([*METRICS, "largest_share"], "mean")
     ways |= {"fit_seconds": "sum", "label_seconds": "sum", "peak_mb": "max"}
-    ways |= {"median_error": "median"}
+    ways |= {"median_error": "median"} | ({"cpu_seconds": "sum"} if "cpu_seconds" in runs else {})
     seeds = runs.groupby([*CELL, "seed"], sort=False, dropna=False)
     joined = runs.assign(**{name: seeds[name].transform(way) for name, way in ways.items()})
     failures = runs["status"].where(runs["status"] != "ok").groupby(seeds.ngroup())
     joined["status"] = failures.transform("first").fillna("ok")
     return joined.drop_duplicates([*CELL, "seed"])
+
+
+def split_problems(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each problem of a collection as a data set of its own."""
+    names = runs["dataset"].where(runs["sequence"] == "", runs["dataset"] + "/" + runs["sequence"])
+    return runs.assign(dataset=names, sequence="")
 
 
 def by_motions(runs: pd.DataFrame) -> pd.DataFrame:

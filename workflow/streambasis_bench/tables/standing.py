@@ -34,20 +34,21 @@ def standing(cells: pd.DataFrame, method: str, metric: str = "accuracy") -> str:
         rivals = (f"{text(mean)} for {labels[name]}" for name, mean in complete.items())
         opening += f", against {', '.join(rivals)}"
 
-    merits = sign * others.dropna(how="all")
+    merits = sign * METRICS[metric].printed(others.dropna(how="all"))
     sentences = [f"{opening}."]
     if merits.empty:
         sentences.append("No other method has a result to set beside it.")
     else:
-        # A difference that the table does not show is a tie.
-        behind = (merits.max(axis=1) - sign * ours).dropna().sort_values(ascending=False)
-        behind = behind[[float(text(abs(gap))) > 0 and gap > 0 for gap in behind]]
+        behind = (merits.max(axis=1) - sign * METRICS[metric].printed(ours)).dropna()
+        behind = behind[behind > 0].sort_values(ascending=False)
         losses = ", ".join(
             f"{row_name(*row)} (by {text(gap)} to {labels[merits.loc[row].idxmax()]})"
             for row, gap in behind.items()
         )
         best = f"It is the best or tied on {len(merits) - len(behind)} of {len(merits)}"
         sentences.append(f"{best}, and loses on {losses}." if losses else f"{best}.")
+        if alone := [row_name(*row) for row in ran.index.difference(merits.index)]:
+            sentences.append(f"That leaves out {', '.join(alone)}, where no other method ran.")
     failed = own[(own["status"] != "ok")]
     if len(failed):
         cases = (f"{row_name(c.dataset, c.part)} ({c.status})" for c in failed.itertuples())
