@@ -4,6 +4,7 @@ import io
 import tarfile
 import tracemalloc
 
+import h5py
 import numpy as np
 import pytest
 import scipy.io
@@ -103,3 +104,27 @@ def test_the_mirrors_files_pass_the_checks(mirror, tmp_path, monkeypatch, source
     monkeypatch.chdir(tmp_path)
     made = prepare(CATALOG.request(source), str(mirror)).datasets[source]
     assert (made.name, made.shape) == (name, shape)
+
+
+def test_cluto_numbers_its_terms_from_0_and_has_a_line_for_each_class(tmp_path):
+    (rows := tmp_path / "rows.txt").write_text("3 4\n2 0 5 2 1\n0\n1 1 7\n")
+    (classes := tmp_path / "classes.txt").write_text("0 1 0\n1 0 1\n")
+    X, found, _ = layouts.cluto([rows, classes], Entry("made"))
+    assert X.toarray().tolist() == [[5, 0, 1, 0], [0, 0, 0, 0], [0, 7, 0, 0]]
+    assert list(found) == [1, 0, 1]
+
+
+def test_counts_in_hdf5_are_read_whole_across_blocks(tmp_path):
+    counts = np.random.default_rng(0).poisson(0.3, (1200, 5))
+    with h5py.File(path := tmp_path / "cells.h5", "w") as file:
+        file["X"], file["Y"] = counts, np.arange(1200)[:, None] % 3
+    X, classes, _ = layouts.counts_h5([path], Entry("made"))
+    assert (X.toarray() == counts).all() and list(classes[:4]) == [0, 1, 2, 0]
+
+
+def test_a_typed_table_keeps_its_categories_and_gaps(tmp_path):
+    head = "".join(f"@attribute {each}\n" for each in ("id real", "x real", "c {1,2}", "y {a,b}"))
+    (path := tmp_path / "t.arff").write_text(f"@relation t\n{head}@data\n1,?,2,a\n2,0.5,?,b\n")
+    table, classes, _ = layouts.typed_table([path], Entry("made", drop=["id"]))
+    assert table.dtypes.astype(str).to_dict() == {"x": "float64", "c": "category"}
+    assert list(table.isna().sum()) == [1, 1] and list(classes) == ["a", "b"]

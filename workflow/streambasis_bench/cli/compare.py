@@ -12,7 +12,7 @@ from streambasis.cli.commands import settings_from
 from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.blocks import sample_rows
 from streambasis.core.notes import word
-from streambasis.core.progress import progress
+from streambasis.core.progress import busy
 from streambasis.explain.scores import score_labels
 from streambasis.fitting import prepare_rows
 from streambasis.io import InputError
@@ -55,12 +55,11 @@ def run(settings: Namespace) -> int:
     protocol = _protocol(methods, settings.row_length)
     say(protocol)
     machine, rows = machine_facts(), []
-    with progress("Comparing", len(methods) * settings.seeds, "runs") as bar:
-        for method in methods:
-            bar.set_description(method.name, refresh=False)
+    for place, method in enumerate(methods, 1):
+        with busy(f"Running {method.name} ({place} of {len(methods)})"):
             rows += [row | machine for row in _runs(found, method, X, truth, n_clusters, settings)]
-            bar.update(settings.seeds)
     runs = pd.DataFrame(rows)
+    runs = runs[sorted(runs, key=lambda name: name == "cpu_seconds")]  # Newer columns go last.
     write_csv(runs, settings.out / "runs.csv")
     own = [method.name for method in methods if found.origins[method.name].is_own]
     print(
