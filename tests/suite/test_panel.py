@@ -1,5 +1,6 @@
 """The panel, from its plan to its tables, on the small data sets of `quick`."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from unittest import mock
@@ -7,6 +8,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from scipy import sparse
 
 from streambasis_bench.datasets.entries import Entry, FileEntry
@@ -108,6 +110,15 @@ def test_a_users_grid_is_tuned_on_the_design_part_and_ranked_beside_the_committe
     shown = overview(*write.overview.call_args.args).axes[0].get_yticklabels()
     assert [text.get_text() for text in shown] == ["mine", "Best rival of each family", "k-means"]
     assert COMMITTED_RUNS.read_bytes() == committed
+
+
+def test_the_example_in_the_manual_runs(panel):
+    page = (ROOT / "docs/panel.md").read_text("utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    Path("mine.py").write_text(blocks["python"])
+    cells = panel(("features",), **yaml.safe_load(blocks["yaml"]), part="design")
+    assert set(cells.loc["birch+tuned", "track"]) == {"given", "found"}
+    assert not cells["n_failed"].any()
 
 
 def test_the_test_part_has_no_say_in_what_is_chosen():

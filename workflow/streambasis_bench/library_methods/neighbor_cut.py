@@ -6,8 +6,10 @@ from streambasis_baselines import Method
 METHOD = Method(
     "neighbor-cut",
     lambda task: NeighborCut(task.n_clusters, random_state=task.seed),
-    ("benchmarks", "controls"),
+    ("benchmarks", "controls", "panel"),
     label="NeighborCut",
     dtype="float32",
     keeps_settings=True,
+    finds_k=True,
+    takes_sparse=True,
 )
