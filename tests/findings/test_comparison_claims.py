@@ -11,6 +11,7 @@ SUBSPACE |= {"olrsc-f": [80, 81, 82], "orpca-kmeans": [70, 72, 71]}
 def scored(experiment, scores):
     return pd.DataFrame(
         {"experiment": experiment, "dataset": "dna", "method": method, "seed": seed}
+        | {"requested": "dna"}
         | dict.fromkeys(["accuracy", "purity"], score / 100)
         for method, seeds in scores.items()
         for seed, score in enumerate(seeds)
@@ -41,6 +42,18 @@ def timed(online, batch, sizes=(1e3, 1e4)):
 def test_olrsc_accuracy(changes, verdict):
     runs = scored("subspace_clustering", SUBSPACE | changes)
     assert comparisons.olrsc_accuracy(runs).verdict == verdict
+
+
+def test_a_stand_in_decides_no_verdict():
+    lost = scored("subspace_clustering", SUBSPACE | {"ssc": [90]}).assign(requested="protein")
+    real, stand_in = lost.assign(dataset="protein"), lost.assign(dataset="protein-2871")
+    won = scored("subspace_clustering", SUBSPACE)
+    found = comparisons.olrsc_accuracy(pd.concat([won, stand_in]))
+    assert (found.verdict, found.caveat) == ("holds", "without Protein")
+    assert comparisons.olrsc_accuracy(stand_in).verdict == "inconclusive"
+    found = comparisons.olrsc_accuracy(pd.concat([won, real]))
+    assert (found.verdict, found.caveat) == ("fails", "")
+    assert "leads LRR on every data set; trails SSC on Protein" in found.finding
 
 
 @pytest.mark.parametrize(

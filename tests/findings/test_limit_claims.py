@@ -24,7 +24,6 @@ def ideal(steps=100_000):
 
 WRONG = [
     *(("olrsc-bounded", {name: lambda d: np.log(d.t)}) for name in BOUNDED),
-    ("olrsc-surrogate", {"empirical": lambda d: d.surrogate + 1 / d.t}),
     ("olrsc-surrogate", {"empirical": 0.9}),
     ("olrsc-surrogate", {"held_out": 1.1}),
     ("olrsc-step-rate", {"step": lambda d: d.t**-0.7}),
@@ -77,7 +76,9 @@ def seeds(trace, factors):
 
 @pytest.mark.parametrize(("name", "changes"), NEAR_MISSES)
 def test_a_large_start_up_term_hides_no_near_miss(name, changes):
-    assert LIMITS[name](seeds(ideal().assign(**changes), [0.9, 1, 1.1])).verdict == "fails"
+    found = LIMITS[name](seeds(ideal().assign(**changes), [0.9, 1, 1.1]))
+    assert found.verdict == "inconclusive"
+    assert "do not show it" in found.finding
 
 
 @pytest.mark.parametrize("name", LIMITS)
@@ -89,7 +90,7 @@ def test_a_large_start_up_term_spoils_no_true_limit(name):
 
 
 @pytest.mark.parametrize("rule", [levels_off, stays_bounded])
-@pytest.mark.parametrize(("drift", "verdict"), [(1.1, "holds"), (1.2, "fails")])
+@pytest.mark.parametrize(("drift", "verdict"), [(1.1, "holds"), (1.2, "inconclusive")])
 def test_a_change_within_two_standard_errors_counts_as_none(rule, drift, verdict):
     last = 500 + drift + np.array([-1, 0, 1])  # two standard errors are 1.155
     curves = pd.DataFrame([[500] * 3] * 3 + [last], index=[10, 100, 1000, 10_000])
@@ -106,12 +107,37 @@ def test_a_decade_of_start_up_is_no_evidence(name):
 def test_an_ideal_trace_is_only_called_consistent(name):
     found = LIMITS[name](ideal())
     assert found.verdict == "holds"
-    assert "consistent with" in found.measured
+    assert "consistent with" in found.finding
 
 
 @pytest.mark.parametrize(("name", "changes"), WRONG)
-def test_a_wrong_trace_fails(name, changes):
-    assert LIMITS[name](ideal().assign(**changes)).verdict == "fails"
+def test_a_limit_that_is_not_shown_is_inconclusive(name, changes):
+    assert LIMITS[name](ideal().assign(**changes)).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("steps", [5000, 100_000])
+def test_a_finite_run_can_contradict_an_inequality(steps):
+    found = LIMITS["olrsc-surrogate"](
+        ideal(steps).assign(empirical=lambda d: d.surrogate + 1 / d.t)
+    )
+    assert found.verdict == "fails"
+    assert found.finding.endswith("contradict it: g_t falls below f_t.")
+
+
+@pytest.mark.parametrize("sign", [-1, 1])
+def test_a_change_of_the_gap_within_noise_is_inconclusive(sign):
+    runs = (
+        ideal().assign(seed=seed, gap=lambda d, extra=extra: d.t ** (sign * extra - 1 / 6))
+        for seed, extra in enumerate([-0.02, 0.01, 0.03])
+    )
+    found = LIMITS["cvxmf-gap-rate"](pd.concat(runs))
+    assert found.verdict == "inconclusive"
+    assert "less than the noise" in found.finding
+
+
+def test_a_curve_that_falls_from_a_late_peak_is_not_called_growing():
+    peaked = ideal(10_000).assign(**{"A/t": lambda d: 1 + np.exp(-(np.log(d.t / 1500) ** 2))})
+    assert LIMITS["olrsc-bounded"](peaked).verdict == "holds"
 
 
 @pytest.mark.parametrize("name", LIMITS)

@@ -10,7 +10,7 @@ from streambasis.convex import step as cvxmf
 from streambasis.convex.hulls import weighted_means
 from streambasis.subspace.basis import update_basis
 from streambasis.subspace.step import step, step_each
-from streambasis_baselines import LRR, PCP, SSC, online_mf, orpca
+from streambasis_baselines import LRR, PCP, SSC, EnSC, online_mf, orpca
 from streambasis_baselines.lsr import ridge_factors
 from streambasis_bench.claims import (
     cvxmf_steps,
@@ -112,6 +112,7 @@ WRONG = [
     ("pcp-optimum", {"solver": in_float32(PCP, max_iter=5, tol=0)}),
     ("ssc-optimum", {"solver": forcing(SSC, max_iter=149, tol=0)}),
     ("ssc-affine-optimum", {"solver": forcing(SSC, affine=False)}),
+    ("ensc-optimum", {"solver": in_float32(EnSC, l1_ratio=0.88)}),
     ("lsr-optimum", {"solver": lambda Z, alpha: ridge_factors(Z, 1.1 * alpha)}),
     ("cvxmf-coding", {"step": least_squares_codes(cvxmf.step)}),
     ("cvxmf-coding", {"of_online_mf": least_squares_codes(online_mf.step)}),

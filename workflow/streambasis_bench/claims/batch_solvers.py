@@ -8,11 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from streambasis_baselines import LRR, PCP, SSC
+from streambasis_baselines import LRR, PCP, SSC, EnSC
 from streambasis_baselines.lsr import ridge_factors
 from streambasis_bench.claims import optima
 from streambasis_bench.claims.problems import unit_subspaces
-from streambasis_bench.claims.verdicts import ITERATIVE, Finding, agrees, relative_error, together
+from streambasis_bench.claims.verdicts import (
+    EXACT,
+    ITERATIVE,
+    Finding,
+    agrees,
+    relative_error,
+    together,
+)
 
 # An estimator's class, or in tests a deliberately wrong one.
 Solver = Callable[..., Any]
@@ -24,6 +31,7 @@ def _in_both_types(
     objective: Callable[[np.ndarray, float], float],
     optimum: float,
     name: str = "gap",
+    limit: float = ITERATIVE,
 ) -> Finding:
     """`objective` fits the given rows to the given tolerance."""
     return together(
@@ -31,7 +39,7 @@ def _in_both_types(
             agrees(
                 f"{name} in {dtype}",
                 relative_error(objective(Z.astype(dtype), tol), optimum),
-                ITERATIVE,
+                limit,
             )
             for dtype, tol in TOLERANCES.items()
         )
@@ -94,6 +102,19 @@ def ssc_affine_optimum(solver: Solver = SSC) -> Finding:
 
     gaps = _in_both_types(Z, objective, optima.ssc(Z, gamma, "noise", affine=True))
     return together(gaps, agrees("sums off 1 by", sums, ITERATIVE))
+
+
+def ensc_optimum(solver: Solver = EnSC) -> Finding:
+    Z, alpha, share = unit_subspaces(40, n_features=20), 20, 0.9
+    gammas = alpha * share / np.abs(Z @ Z.T - np.eye(len(Z))).max(axis=1)
+
+    def objective(rows: np.ndarray, tol: float) -> float:
+        model = solver(4, alpha=alpha, l1_ratio=share, tol=tol, assign_labels=None).fit(rows)
+        C = model.representation_.toarray().T.astype(np.float64)
+        penalty = share * np.abs(C).sum() + (1 - share) / 2 * np.sum(C**2)
+        return penalty + gammas / 2 @ np.sum((Z - C @ Z) ** 2, axis=1)
+
+    return _in_both_types(Z, objective, optima.ensc(Z, gammas, share), limit=EXACT)
 
 
 def lsr_optimum(solver: Solver = ridge_factors) -> Finding:

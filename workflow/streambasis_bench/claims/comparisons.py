@@ -1,10 +1,20 @@
 """Claims that one method is better or faster than another, judged on the tables' runs."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from streambasis_bench.claims.verdicts import SLOPE_MARGIN, Finding, judged, slope, together
+from streambasis_bench.claims.verdicts import (
+    NOT_RUN,
+    SLOPE_MARGIN,
+    Finding,
+    judged,
+    slope,
+    together,
+)
 from streambasis_bench.tables.layout import row_name
+from streambasis_bench.tables.names import dataset_name
 from streambasis_bench.tables.repeats import with_parts
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper
@@ -12,11 +22,19 @@ LEAST_RANGE = 10  # largest n over smallest; over less, a slope shows mostly fix
 
 
 def _scores(runs: pd.DataFrame, experiments: list[str], metric: str) -> pd.DataFrame:
-    """Percent by data set and seed, a column per method."""
-    chosen = with_parts(runs[runs["experiment"].isin(experiments)])
+    """Percent by data set and seed, a column per method. A stand-in decides nothing."""
+    is_real = runs["dataset"] == runs["requested"]
+    chosen = with_parts(runs[runs["experiment"].isin(experiments) & is_real])
     # Each point of a sweep counts as a data set of its own.
     chosen["dataset"] = list(map(row_name, chosen["dataset"], chosen["part"]))
     return 100 * chosen.pivot_table(metric, ["dataset", "seed"], "method", sort=False)
+
+
+def _caveat(runs: pd.DataFrame, experiment: str, rivals: list[str]) -> str:
+    """The data sets on which the claim would have been tried, but for their stand-ins."""
+    own = runs[(runs["experiment"] == experiment) & runs["method"].isin(rivals)]
+    absent = own["requested"][own["dataset"] != own["requested"]].unique()
+    return f"without {', '.join(map(dataset_name, absent))}" if len(absent) else ""
 
 
 def _leads(scores: pd.DataFrame, ours: str, rival: str) -> pd.DataFrame:
@@ -29,31 +47,44 @@ def _leads(scores: pd.DataFrame, ours: str, rival: str) -> pd.DataFrame:
 
 
 def _exceeds(name: str, leads: pd.DataFrame, limit: float) -> Finding:
+    """`finding` names the data sets that go against the claim, or else those that are unclear."""
     threshold = f"a lead above {limit:g} points on every data set, by 2 standard errors"
     if leads.empty:
         return Finding(f"{name}: no runs", threshold, "inconclusive")
-    above = leads["lead"] - leads["noise"] > limit
-    below = leads["lead"] + leads["noise"] < limit
-    measured = f"{name}: above on {above.sum()} of {len(leads)}"
-    for word, rows in (("below", leads[below]), ("unclear", leads[~above & ~below])):
-        if len(rows):
-            cases = (
-                f"{data} ({lead:+.1f} ± {noise:.1f})" for data, lead, noise in rows.itertuples()
-            )
-            measured += f", {word} on {', '.join(cases)}"
-    verdict = "fails" if below.any() else "holds" if above.all() else "inconclusive"
-    return Finding(measured, threshold, verdict)
+    below = leads.index[leads["lead"] + leads["noise"] < limit]
+    unclear = leads.index[leads["lead"] - leads["noise"] <= limit]
+    cases = (f"{data} {lead:+.1f} ± {noise:.1f}" for data, lead, noise in leads.itertuples())
+    verdict = "fails" if len(below) else "inconclusive" if len(unclear) else "holds"
+    where = ", ".join(below if len(below) else unclear)
+    return Finding(f"{name}: {', '.join(cases)}", threshold, verdict, where)
 
 
 def olrsc_accuracy(runs: pd.DataFrame) -> Finding:
     scores = _scores(runs, ["subspace_clustering", "controls"], "accuracy")
     pairs = {
-        "over ORPCA": ("olrsc", "orpca"),
-        "over LRR": ("olrsc", "lrr"),
-        "over SSC": ("olrsc", "ssc"),
-        "over ORPCA with k-means on both": ("olrsc-f", "orpca-kmeans"),
+        "ORPCA": ("olrsc", "orpca"),
+        "LRR": ("olrsc", "lrr"),
+        "SSC": ("olrsc", "ssc"),
+        "ORPCA with k-means on both": ("olrsc-f", "orpca-kmeans"),
     }
-    return together(*(_exceeds(name, _leads(scores, *pair), 0) for name, pair in pairs.items()))
+    leads = {rival: _leads(scores, *pair) for rival, pair in pairs.items()}
+    caveat = _caveat(runs, "subspace_clustering", ["orpca", "lrr", "ssc"])
+    if all(each.empty for each in leads.values()) and not caveat:
+        return NOT_RUN
+    parts = {rival: _exceeds(f"over {rival}", each, 0) for rival, each in leads.items()}
+    wording = {
+        "holds": "leads {} on every data set",
+        "inconclusive": "is within noise of {} on {}",
+        "fails": "trails {} on {}",
+    }
+    clauses = (
+        (wording[part.verdict] if len(leads[rival]) else "was not compared with {}").format(
+            rival, part.finding
+        )
+        for rival, part in parts.items()
+    )
+    finding = f"OLRSC {'; '.join(clauses)}."
+    return replace(together(*parts.values()), finding=finding, caveat=caveat)
 
 
 def cvxmf_accuracy(runs: pd.DataFrame) -> Finding:
@@ -62,8 +93,17 @@ def cvxmf_accuracy(runs: pd.DataFrame) -> Finding:
     by_data = scores.reindex(columns=["online-cvxmf", "cvxmf"]).groupby("dataset", sort=False)
     means = by_data.mean()
     noise = 2 * np.sqrt((by_data.sem() ** 2).sum(axis=1))
-    leads = pd.DataFrame({"lead": means["online-cvxmf"] - means["cvxmf"], "noise": noise})
-    return _exceeds("purity less cvxMF's", leads.dropna(), -ALLOWED_LOSS)
+    leads = pd.DataFrame({"lead": means["online-cvxmf"] - means["cvxmf"], "noise": noise}).dropna()
+    if leads.empty:
+        return NOT_RUN
+    found = _exceeds("purity less cvxMF's", leads, -ALLOWED_LOSS)
+    sentences = {
+        "holds": "Online cvxMF loses less than that on every data set.",
+        "inconclusive": f"Online cvxMF's loss is within noise of that on {found.finding}.",
+        "fails": f"Online cvxMF loses clearly more than that on {found.finding}.",
+    }
+    caveat = _caveat(runs, "matrix_factorization", ["cvxmf"])
+    return replace(found, finding=sentences[found.verdict], caveat=caveat)
 
 
 def _time_to_error(traces: pd.DataFrame) -> str:
@@ -79,7 +119,7 @@ def _time_to_error(traces: pd.DataFrame) -> str:
         seconds = arrived[arrived["method"] == method].groupby("seed")["seconds"].min()
         time = f"{seconds.median():.2g} s" if len(seconds) else "never"
         parts.append(f"{name} {time} ({len(seconds)} of {run['seed'].nunique()} seeds)")
-    return f"; time to within 5% of the better final error: {', '.join(parts)}"
+    return f"; processor time to within 5% of the better final error: {', '.join(parts)}"
 
 
 def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
@@ -92,10 +132,11 @@ def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
     threshold = f"the slope of log time on log n is ≤ {SLOPE_MARGIN} online, and above it for cvxMF"
     for name, sizes in (("online cvxMF", online.index), ("cvxMF", batch.index)):
         if sizes.empty:
-            return Finding(f"{name} was not timed", threshold, "inconclusive")
+            return NOT_RUN
         if sizes[-1] < LEAST_RANGE * sizes[0]:
             measured = f"{name} was timed only from n = {sizes[0]:,.0f} to {sizes[-1]:,.0f}"
-            return Finding(f"{measured}; a slope needs a tenfold range", threshold, "inconclusive")
+            finding = "The sizes span too little to tell: a slope needs a tenfold range."
+            return Finding(measured, threshold, "inconclusive", finding)
     flat, labelled, rising = (
         slope(curve)[0] for curve in (online["fit_seconds"], online["total"], batch["fit_seconds"])
     )
@@ -105,4 +146,6 @@ def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
         f"{batch.index[-1]:,.0f}{_time_to_error(traces)}",
         threshold,
         flat <= SLOPE_MARGIN < rising,
+        f"Ten times the samples take {10**flat:.1f} times as long online, where the number of "
+        f"steps is fixed, and {10**rising:.1f} times as long with cvxMF.",
     )

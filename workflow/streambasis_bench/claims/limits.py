@@ -14,6 +14,7 @@ from streambasis_bench.claims.verdicts import (
     levels_off,
     mean_and_noise,
     mean_over_seeds,
+    shown,
     slope,
     stays_bounded,
     vanishes,
@@ -26,23 +27,21 @@ LATE = 1000  # steps; until then online cvxMF is still nearing D*, whatever its 
 def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
     gap = mean_over_seeds(trace, "surrogate") - mean_over_seeds(trace, "held_out")
     noise = 2 * mean_over_seeds(trace, "held_out_se").iloc[-1] / np.sqrt(trace["seed"].nunique())
-    return vanishes(f"|{name} − held-out loss|", gap, noise)
+    return vanishes(f"{name}'s distance from the held-out loss", gap, noise)
 
 
 def olrsc_bounded(trace: pd.DataFrame) -> Finding:
-    parts = {n: stays_bounded(f"‖{n}‖", by_seed(trace, n)) for n in BOUNDED}
-    growing = [name for name, part in parts.items() if part.verdict == "fails"]
-    note = f"still growing: {', '.join(growing)}" if growing else ""
-    return in_the_limit(trace, *parts.values(), note=note)
+    return in_the_limit(trace, *(stays_bounded(f"‖{n}‖", by_seed(trace, n)) for n in BOUNDED))
 
 
 def olrsc_surrogate(trace: pd.DataFrame) -> Finding:
     surrogate = mean_over_seeds(trace, "surrogate")
-    least = (trace["surrogate"] - trace["empirical"]).min(skipna=False)
+    least = (trace["surrogate"] - trace["empirical"]).min()
+    below = "" if least >= 0 else "g_t falls below f_t"
     return in_the_limit(
         trace,
         levels_off("g_t", by_seed(trace, "surrogate")),
-        judged(f"g_t − f_t is at least {least:.3g}", "g_t ≥ f_t throughout", least >= 0),
+        judged(f"g_t − f_t is at least {least:.3g}", "g_t ≥ f_t throughout", not below, below),
         vanishes("g_t − f_t", surrogate - mean_over_seeds(trace, "empirical")),
         _meets_held_out(trace, "g_t"),
     )
@@ -66,14 +65,20 @@ def cvxmf_gap_rate(trace: pd.DataFrame) -> Finding:
     # No slope is fitted: Δ_t can be 0, and the usual margin of 0.2 exceeds the exponent itself.
     gaps = by_seed(trace, "gap")
     scaled = gaps.mul(gaps.index ** gap_exponent(trace), axis=0)
-    earlier, later = (decade(scaled, back).mean(skipna=False) for back in (1, 0))
+    earlier, later = (decade(scaled, back).mean() for back in (1, 0))
     growth, noise = mean_and_noise(later - earlier)
     measured = (
-        f"Δ_t·t^(2/(m+2)) averages {earlier.mean(skipna=False):.3g} in the last decade but one, "
-        f"and {later.mean(skipna=False):.3g} in the last ({growth:+.3g} ± {noise:.3g})"
+        f"Δ_t·t^(2/(m+2)) averages {earlier.mean():.3g} in the last decade but one, "
+        f"and {later.mean():.3g} in the last ({growth:+.3g} ± {noise:.3g})"
     )
-    finding = judged(measured, "no growth from one late decade to the next", growth <= 0)
-    note = vanishes("over the last Δ_t", mean_over_seeds(trace, "gap")).measured
+    change = "grows" if growth > noise else "changes by less than the noise between seeds"
+    finding = shown(
+        measured,
+        "no growth from one late decade to the next, by 2 standard errors",
+        growth + noise <= 0,
+        f"the gap, divided by the claimed rate, {change}",
+    )
+    note = vanishes("over the last decade Δ_t", mean_over_seeds(trace, "gap")).measured
     return in_the_limit(trace, _past_start_up(trace, finding), note=note)
 
 
@@ -81,8 +86,8 @@ def _past_start_up(trace: pd.DataFrame, finding: Finding) -> Finding:
     """Anything passes against a decade that holds the start-up, so such a pass shows nothing."""
     if finding.verdict != "holds" or trace["t"].max() >= 100 * LATE:
         return finding
-    measured = f"{finding.measured}, but the earlier decade begins before t = {LATE:,}"
-    return Finding(measured, finding.threshold, "inconclusive")
+    otherwise = f"the last two decades reach back before t = {LATE:,}, into the start-up"
+    return shown(finding.measured, finding.threshold, False, otherwise)
 
 
 def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +102,7 @@ def distance_sums(trace: pd.DataFrame) -> pd.DataFrame:
 
 
 def cvxmf_drift(trace: pd.DataFrame) -> Finding:
-    total = levels_off("the sum", by_seed(distance_sums(trace), "distance_sum"))
+    total = levels_off("the sum of distances", by_seed(distance_sums(trace), "distance_sum"))
     return in_the_limit(
         trace,
         falls_at_rate("D*'s step", mean_over_seeds(trace, "drift"), -1),

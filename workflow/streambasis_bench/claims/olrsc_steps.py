@@ -3,6 +3,7 @@
 import copy
 import pickle
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ def one_sweep(per_sample: Step = step_each) -> Finding:
         f"{len(Z):,} steps and end at {ranks[-1]}",
         "g_t and f_t at most 1% above the exact update's",
         left <= 0.01 and loss <= 1.01 * exact_loss,
+        f"With one sweep a sample, the loss ends at {loss / exact_loss:.0%} of the exact update's.",
     )
 
 
@@ -65,6 +67,8 @@ def convex_gap(gaps: dict[int, tuple[float, float]] | None = None) -> Finding:
         f"above the optimum; with U* from the final D: {', '.join(f'{g:.1%}' for g in best)}",
         "the streamed UVᵀ ends at most 5% above the optimum",
         streamed[-1] <= 0.05,
+        f"After {max(gaps)} epochs the streamed UVᵀ is {streamed[-1]:.0%} above the optimum, and "
+        f"{best[-1]:.1%} above it once U* is recomputed from the final D.",
     )
 
 
@@ -84,9 +88,12 @@ def gradient(mini_batch: Step = step) -> Finding:
     directions = np.random.default_rng(0).standard_normal((20, *D.shape)) / np.sqrt(D.size)
     numeric = np.array([loss(D + h * W) - loss(D - h * W) for W in directions]) / (2 * h)
     formula = np.tensordot(directions, olrsc.printed_gradient(D, Z, *codes(D)))
-    return together(
-        agrees("with the factor λ1", relative_error(settings.lambda1 * formula, numeric)),
-        note=f"as printed {relative_error(formula, numeric):.2f}, at λ1 = {settings.lambda1:g}",
+    corrected, printed = (relative_error(f * formula, numeric) for f in (settings.lambda1, 1))
+    return replace(
+        together(agrees("with the factor λ1", corrected), note=f"as printed {printed:.2f}"),
+        finding=f"At λ1 = {settings.lambda1:g} the printed formula is {printed:.0%} off finite "
+        f"differences, and {corrected:.0%} once it is multiplied by λ1.",
+        caveat="after a correction",
     )
 
 
@@ -99,4 +106,5 @@ def memory(estimator: Callable[..., Any] = OLRSC) -> Finding:
         f"{small:,} bytes after 1,000 samples and {large:,} after 20,000",
         "growth ≤ 1%",
         large <= 1.01 * small,
+        f"Twenty times the samples change the model's size by {large / small - 1:.0%}.",
     )

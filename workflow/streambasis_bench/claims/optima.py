@@ -84,6 +84,14 @@ def ssc(Z: np.ndarray, gamma: float, form: str = "outliers", affine: bool = Fals
     return _minimum(_error_norm(C, "l1") + gamma * error, constraints)
 
 
+def ensc(Z: np.ndarray, gammas: np.ndarray, share: float) -> float:
+    """min over C with diag C = 0 of λ‖C‖₁ + (1 − λ)/2·‖C‖² + Σ γ_i/2·‖z_i − c_i·Z‖²."""
+    C = cp.Variable((len(Z), len(Z)))
+    penalty = share * _error_norm(C, "l1") + (1 - share) / 2 * cp.sum_squares(C)
+    fit = cp.sum_squares(np.diag(np.sqrt(gammas)) @ (Z - C @ Z)) / 2
+    return _minimum(penalty + fit, [cp.diag(C) == 0])
+
+
 def lsr(Z: np.ndarray, alpha: float) -> float:
     """min over C of ‖Z − CZ‖² + λ‖C‖²."""
     C = cp.Variable((len(Z), len(Z)))

@@ -22,6 +22,7 @@ OF_OUR_SOLVERS: Checks = {
     "ssc-optimum": batch_solvers.ssc_optimum,
     "ssc-affine-optimum": batch_solvers.ssc_affine_optimum,
     "lsr-optimum": batch_solvers.lsr_optimum,
+    "ensc-optimum": batch_solvers.ensc_optimum,
     "cvxmf-coding": cvxmf_steps.coding,
     "cvxmf-step": cvxmf_steps.step_three,
     "cvxmf-hull": cvxmf_steps.hull,

@@ -8,8 +8,8 @@ import pandas as pd
 
 from streambasis.io.csv_files import write_csv
 from streambasis_bench.claims import comparisons, limits
-from streambasis_bench.claims.statements import CLAIMS, KINDS, NOTE, SOLVER_CHECKS
-from streambasis_bench.claims.verdicts import Finding
+from streambasis_bench.claims.statements import AGREEMENT, CLAIMS, KINDS, NOTE, SOLVER_CHECKS
+from streambasis_bench.claims.verdicts import NOT_RUN, Finding
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.tables.writers import write_latex, write_markdown
 
@@ -22,8 +22,9 @@ LIMITS = {
     "cvxmf-drift": limits.cvxmf_drift,
     "cvxmf-surrogate": limits.cvxmf_surrogate,
 }
-COLUMNS = ["id", "claim", "measured", "threshold", "verdict", "kind"]
-LEFT_OUT = Finding("left out of a filtered run", "", "inconclusive")
+COLUMNS = ["id", "claim", "measured", "threshold", "verdict", "kind", "finding", "caveat"]
+SHOWN = ["id", "claim", "verdict", "finding", "measured", "threshold"]
+COUNTED = {"holds": "hold", "fails": "fail", "inconclusive": "inconclusive", "not run": "not run"}
 
 
 def judge(evidence: Evidence) -> pd.DataFrame:
@@ -34,29 +35,47 @@ def judge(evidence: Evidence) -> pd.DataFrame:
             evidence.runs, evidence.traces("factorization_convergence")
         ),
     }
-    for row in evidence.measured("small_checks").itertuples():
-        found[row.id] = Finding(row.measured, row.threshold, row.verdict)
+    for row in evidence.measured("small_checks").fillna("").to_dict("records"):
+        name = row.pop("id")
+        found[name] = Finding(**row)
     for name, check in LIMITS.items():
         trace = evidence.measured(f"{name.partition('-')[0]}_trace")
         if not trace.empty:
             found[name] = check(trace)
     rows = [
-        {"id": name, "claim": claim, **asdict(found.get(name, LEFT_OUT))}
+        {"id": name, "claim": claim, **asdict(found.get(name, NOT_RUN))}
         | {"kind": "solver" if name in SOLVER_CHECKS else "paper"}
         for name, claim in CLAIMS.items()
     ]
     rows += evidence.measured("method_checks").assign(kind="method").to_dict("records")
-    return pd.DataFrame(rows)[COLUMNS].fillna("")
+    claims = pd.DataFrame(rows)[COLUMNS].fillna("")
+    finding = claims["finding"].where(claims["finding"] != "", claims["verdict"].map(AGREEMENT))
+    return claims.assign(finding=finding)
+
+
+def outcomes(claims: pd.DataFrame) -> pd.Series:
+    """The verdicts, but "not run" where that is why a claim is inconclusive."""
+    return claims["verdict"].where(claims["caveat"] != NOT_RUN.caveat, NOT_RUN.caveat)
+
+
+def headline(claims: pd.DataFrame) -> str:
+    """All three counts, and that of the claims that were not run if there are any."""
+    counts = outcomes(claims).value_counts().reindex(COUNTED, fill_value=0)
+    if counts["not run"] == len(claims):
+        return "not run"
+    words = (f"{n} {name if n == 1 else COUNTED[name]}" for name, n in counts.items())
+    return ", ".join(words).removesuffix(", 0 not run")
 
 
 def by_kind(claims: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each kind of claim that there is, under a heading that counts its verdicts."""
-    tables = {}
-    for kind, title in KINDS.items():
-        rows = claims[claims["kind"] == kind].drop(columns="kind")
-        if len(rows):
-            tables[f"{title}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold"] = rows
-    return tables
+    pairs = zip(outcomes(claims), claims["caveat"], strict=True)
+    readable = claims.assign(verdict=[", ".join(dict.fromkeys(filter(None, p))) for p in pairs])
+    return {
+        f"{title}: {headline(claims[is_own])}": readable.loc[is_own, SHOWN]
+        for kind, title in KINDS.items()
+        if (is_own := claims["kind"] == kind).any()
+    }
 
 
 def main(results: Path) -> None:

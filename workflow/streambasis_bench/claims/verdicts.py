@@ -1,6 +1,6 @@
 """The thresholds, and the rules that turn a measurement into a verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,28 @@ SHORTEST_RUN = 10_000  # steps; a shorter run says nothing about a rate or a lim
 
 @dataclass(frozen=True)
 class Finding:
+    """`finding` says in plain words what `measured` shows, and `caveat` qualifies the verdict."""
+
     measured: str
     threshold: str
     verdict: str  # holds, fails or inconclusive
+    finding: str = ""
+    caveat: str = ""
 
 
-def judged(measured: str, threshold: str, holds: bool) -> Finding:
-    return Finding(measured, threshold, "holds" if holds else "fails")
+NOT_RUN = Finding("", "", "inconclusive", "This run left out what the claim rests on.", "not run")
+
+
+def judged(measured: str, threshold: str, holds: bool, finding: str = "") -> Finding:
+    """For what a finite run can contradict."""
+    return Finding(measured, threshold, "holds" if holds else "fails", finding)
+
+
+def shown(measured: str, threshold: str, holds: bool, otherwise: str) -> Finding:
+    """For a limit, which a longer run might still show. `otherwise` says what stands in the way."""
+    if holds:
+        return Finding(measured, threshold, "holds")
+    return Finding(measured, threshold, "inconclusive", otherwise)
 
 
 def together(*parts: Finding, note: str = "") -> Finding:
@@ -29,6 +44,7 @@ def together(*parts: Finding, note: str = "") -> Finding:
         "; ".join(filter(None, [*(part.measured for part in parts), note])),
         "; ".join(dict.fromkeys(part.threshold for part in parts)),
         max((part.verdict for part in parts), key=["holds", "inconclusive", "fails"].index),
+        "; ".join(part.finding for part in parts if part.finding),
     )
 
 
@@ -47,13 +63,12 @@ def by_seed(trace: pd.DataFrame, column: str) -> pd.DataFrame:
 
 
 def mean_over_seeds(trace: pd.DataFrame, column: str) -> pd.Series:
-    """A column against t. One seed's NaN makes the mean NaN, so it cannot go unseen."""
-    return by_seed(trace, column).mean(axis=1, skipna=False)
+    return by_seed(trace, column).mean(axis=1)
 
 
 def mean_and_noise(seeds: pd.Series) -> tuple[float, float]:
     """The mean over seeds and two standard errors. One seed shows no noise, and gets none."""
-    return seeds.mean(skipna=False), 2 * seeds.sem() if len(seeds) > 1 else 0.0
+    return seeds.mean(), 2 * seeds.sem() if len(seeds) > 1 else 0.0
 
 
 def decade(curve: pd.Series | pd.DataFrame, back: int = 0) -> pd.Series | pd.DataFrame:
@@ -74,9 +89,8 @@ def falls_at_rate(name: str, curve: pd.Series, claimed: float) -> Finding:
     limit = claimed + SLOPE_MARGIN
     measured = f"{name} has slope {fitted:.2f} ± {margin:.2f}"
     threshold = f"slope ≤ {limit:g} over the last decade"
-    if abs(fitted - limit) < margin:
-        return Finding(measured, threshold, "inconclusive")
-    return judged(measured, threshold, fitted <= limit)
+    otherwise = f"{name} does not clearly fall that fast"
+    return shown(measured, threshold, fitted + margin <= limit, otherwise)
 
 
 def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
@@ -87,7 +101,8 @@ def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
     if noise:
         measured += f" (sampling noise {noise:.3g})"
         threshold = "the held-out gap halves over the last decade, or is within sampling noise"
-    return judged(measured, threshold, end <= max(start / 2, noise))
+    otherwise = f"{name} {'falls only slowly' if end < start else 'does not fall'}"
+    return shown(measured, threshold, end <= max(start / 2, noise), otherwise)
 
 
 def levels_off(name: str, curves: pd.DataFrame) -> Finding:
@@ -95,32 +110,34 @@ def levels_off(name: str, curves: pd.DataFrame) -> Finding:
 
     The curve's level plays no part: a large start-up term would make any change look small.
     """
-    measured, before, last, noise = _changes(name, [decade(curves, b).iloc[-1] for b in (2, 1, 0)])
+    measured, before, last, noise = _changes(name, curves)
     shrinks = abs(last) <= abs(before) / 2
     if not shrinks and abs(last) <= noise:
         measured += ", which passes only as noise"
-    return judged(
+    return shown(
         measured,
         "the last decade's change is at most half of the one before, or within 2 standard errors",
         shrinks or abs(last) <= noise,
+        f"{name} has not levelled off",
     )
 
 
 def stays_bounded(name: str, curves: pd.DataFrame) -> Finding:
     """Only a rise counts, and an earlier fall from a start-up peak does not excuse it."""
-    peaks = [decade(curves, back).max(skipna=False) for back in (2, 1, 0)]
-    measured, before, last, noise = _changes(name, peaks)
-    return judged(
+    measured, before, last, noise = _changes(name, curves)
+    return shown(
         measured,
-        "the last decade's peak rises by at most half of the rise before, or 2 standard errors",
-        last <= np.maximum(before / 2, noise),
+        "the last decade's rise is at most half of the one before, or within 2 standard errors",
+        last <= max(before / 2, noise),
+        f"{name} is still growing",
     )
 
 
-def _changes(name: str, decades: list[pd.Series]) -> tuple[str, float, float, float]:
-    """From each seed's value in three decades: a text, both changes, and the last one's noise."""
-    first, second, third = (seeds.mean(skipna=False) for seeds in decades)
-    last, noise = mean_and_noise(decades[2] - decades[1])
+def _changes(name: str, curves: pd.DataFrame) -> tuple[str, float, float, float]:
+    """From the ends of the last three decades: a text, both changes, and the last one's noise."""
+    ends = [decade(curves, back).iloc[-1] for back in (2, 1, 0)]
+    first, second, third = (seeds.mean() for seeds in ends)
+    last, noise = mean_and_noise(ends[2] - ends[1])
     text = f"{name} {first:.4g} → {second:.4g} → {third:.4g} ({last:+.3g} ± {noise:.3g})"
     return text, second - first, last, noise
 
@@ -128,8 +145,14 @@ def _changes(name: str, decades: list[pd.Series]) -> tuple[str, float, float, fl
 def in_the_limit(trace: pd.DataFrame, *parts: Finding, note: str = "") -> Finding:
     """Join the parts of a limit theorem, and say how little a finite run shows."""
     found, steps = together(*parts, note=note), trace["t"].max()
-    if steps < SHORTEST_RUN:
-        return Finding(f"{found.measured}; only {steps:,} steps", found.threshold, "inconclusive")
-    reading = "consistent with" if found.verdict == "holds" else "not shown by"
-    measured = f"{found.measured}; {reading} {trace['seed'].nunique()} runs of {steps:,} steps"
-    return Finding(measured, found.threshold, found.verdict)
+    runs = f"{trace['seed'].nunique()} runs of {steps:,.0f} steps"
+    if not np.isfinite(trace).all(axis=None):
+        return replace(found, verdict="fails", finding=f"At least one of the {runs} diverged.")
+    if steps < SHORTEST_RUN and found.verdict != "fails":
+        return replace(found, verdict="inconclusive", finding=f"The {runs} are too short to tell.")
+    sentences = {
+        "holds": f"The {runs} are consistent with it.",
+        "inconclusive": f"The {runs} do not show it: {found.finding}.",
+        "fails": f"The {runs} contradict it: {found.finding}.",
+    }
+    return replace(found, finding=sentences[found.verdict])

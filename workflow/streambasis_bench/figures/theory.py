@@ -19,8 +19,9 @@ def _curves(trace: pd.DataFrame) -> pd.DataFrame:
     return over_seeds(trace, ["t"], **{name: name for name in measures})
 
 
-def _draw(panel: Axes, curves: pd.DataFrame, y: str, lines: Mapping[str, str]) -> None:
+def _draw(panel: Axes, curves: pd.DataFrame, y: str, lines: Mapping[str, str], source: str) -> None:
     panel.set(xscale="log", yscale="log", xlabel="Step, t", ylabel=y)
+    panel.set_title(source, pad=17)  # The legend goes between.
     for (column, label), (shade, stroke) in zip(lines.items(), STROKES, strict=False):
         positive = curves[curves[column] > 0]
         band(panel, positive, "t", column, color=shade, ls=stroke, lw=1.1, label=label)
@@ -68,9 +69,17 @@ def olrsc_theory(evidence: Evidence) -> Drawn:
         "$‖D_{t+1} - D_t‖$": {"step": ""},
         "‖Held-out gradient‖": {"gradient": ""},
     }
-    figure, axes = panels(6, 2, 1.9, 0)
-    for panel, (y, lines) in zip(axes, contents.items(), strict=True):
-        _draw(panel, curves, y, lines)
+    sources = (
+        "Prop. 7",
+        "Prop. 7",
+        "Thm. 12",
+        "Thm. 14 and 15",
+        "Prop. 13",
+        "Prop. 16 and Thm. 17",
+    )
+    figure, axes = panels(6, 2, 2.1, 0)
+    for panel, (y, lines), source in zip(axes, contents.items(), sources, strict=True):
+        _draw(panel, curves, y, lines, source)
     _rate(axes[4], curves, "step", -1, "$1/t$")
     return figure, curves
 
@@ -86,9 +95,10 @@ def cvxmf_theory(evidence: Evidence) -> Drawn:
         "$Σ ‖D_t - D^*_t‖ / (t + 1)$": {"distance_sum": ""},
         "Loss": {"surrogate": "$ĝ_t$", "held_out": "held out", "expected": "all rows"},
     }
-    figure, axes = panels(4, 2, 2.0, 0)
-    for panel, (y, lines) in zip(axes, contents.items(), strict=True):
-        _draw(panel, curves, y, lines)
+    sources = ("Lemma 2 and Prop. A3", "Prop. A4", "Lemma 3", "Lemma 4 and Thm. 1")
+    figure, axes = panels(4, 2, 2.2, 0)
+    for panel, (y, lines), source in zip(axes, contents.items(), sources, strict=True):
+        _draw(panel, curves, y, lines, source)
     axes[2].set_yscale("linear")  # Growth like log t is then a straight line.
     _rate(axes[0], curves, "gap", -gap_exponent(trace), "$t^{-2/(m+2)}$")
     _rate(axes[1], curves, "drift", -1, "$1/t$")
