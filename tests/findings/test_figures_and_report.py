@@ -69,7 +69,10 @@ def made_up_runs(folder):
 
 def finish(folder, runs):
     write_csv(runs, folder / "runs.csv")
-    (folder / "notes.txt").write_text(f"{AWKWARD} is a stand-in.\n", encoding="utf-8")
+    (folder / "notes.txt").write_text(
+        f"{AWKWARD} is a stand-in.\nlrr on dna in controls: see logs/lrr.log, lrr.py.\n",
+        encoding="utf-8",
+    )
     published = pd.DataFrame({"dataset": "dna", "method": ["olrsc", "mine"], "accuracy": [66, 20]})
     for name in suite.TABLES:
         cells = summarise(runs[runs["experiment"] == name], ["accuracy"], published)
@@ -117,10 +120,12 @@ def test_a_new_method_is_in_the_legend_with_a_look_of_its_own(results):
 def test_without_finished_runs_everything_is_still_written(tmp_path, kept):
     finish(tmp_path, made_up_runs(tmp_path)[:kept].assign(status="no_data", record=""))
     claims = pd.read_csv(tmp_path / "paper_tables/claims.csv")
-    assert list(claims.columns) == ["id", "claim", "measured", "threshold", "verdict", "kind"]
+    assert list(claims.columns[:6]) == ["id", "claim", "measured", "threshold", "verdict", "kind"]
     assert list(claims["id"]) == list(CLAIMS)
     assert set(claims["verdict"]) == {"inconclusive"}
-    assert "No score of this run" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
+    assert "No score of this run" in page
+    assert "The papers' claims: not run." in page
 
 
 def test_the_level_of_chance_is_the_share_of_the_dimensions(results):
@@ -144,9 +149,13 @@ def test_our_solvers_are_counted_apart_from_the_papers_claims(results):
     claims = pd.read_csv(results / "paper_tables/claims.csv")
     assert set(claims["id"][claims["kind"] == "solver"]) == set(small_checks.OF_OUR_SOLVERS)
     claims["verdict"] = np.where(claims["kind"] == "solver", "holds", "fails")
-    papers, ours = table.by_kind(claims)
-    assert papers == "The papers' claims: 0 of 14 hold"
-    assert ours.endswith("{0} of {0} hold".format(len(small_checks.OF_OUR_SOLVERS)))
+    claims["caveat"] = ""
+    claims.loc[claims["id"] == "olrsc-gradient", ["verdict", "caveat"]] = "holds", "if mended"
+    claims.loc[claims["id"] == "cvxmf-time", ["verdict", "caveat"]] = "inconclusive", "not run"
+    (papers, rows), (ours, _) = table.by_kind(claims).items()
+    assert papers == "The papers' claims: 1 holds, 12 fail, 0 inconclusive, 1 not run"
+    assert set(rows["verdict"]) == {"fails", "holds, if mended", "not run"}
+    assert ours.endswith(f"{len(small_checks.OF_OUR_SOLVERS)} hold, 0 fail, 0 inconclusive")
 
 
 @pytest.fixture(scope="module")
@@ -180,7 +189,10 @@ def test_a_report_opens_with_the_users_method_and_names_the_losses(own):
     assert "<h1>Mine against the baselines" in page
     assert "Mine's accuracy averages 55.0%" in mine
     assert mine.endswith("loses on USPS (by 50.0 to NeighborCut).")
-    assert claim == "Claims of added methods: 0 of 1 hold. Failing: “Mine is optimal”."
+    assert (
+        claim
+        == "Claims of added methods: 0 hold, 1 fails, 0 inconclusive. Failing: “Mine is optimal”."
+    )
     assert ours.endswith("loses on ORL (by 10.0 to Mine).")
     assert page.count("<img") == len(CAPTIONS)
 
@@ -200,6 +212,19 @@ def test_the_report_starts_with_the_answer_and_needs_nothing_else(results):
     assert "an abacus" in page
     assert page.count("<img") == PICTURES
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
+
+
+def test_every_link_of_the_report_leads_somewhere_and_notes_use_names(results):
+    page = (results / "report.html").read_text(encoding="utf-8")
+    assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall(' id="(.*?)"', page))
+    assert unescape(page).count(">OLRSC's theorems</a></td>") == 4
+    assert "LRR on DNA in Controls: see logs/lrr.log, lrr.py." in page
+
+
+def test_the_report_marks_the_best_fixed_setting_and_times_every_rival(own):
+    page = (own / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r'class="best">([\d.]+)', page) == ["90.0", "70.0"]
+    assert "leiden" in set(pd.read_csv(own / "figures/accuracy_time.csv")["method"])
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

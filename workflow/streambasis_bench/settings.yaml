@@ -46,6 +46,11 @@ paper:
   motion:
     datasets: [hopkins155]
     seeds: 1
+  sensitivity:
+    datasets: [dna]
+    seeds: 5
+    row_length: 1
+    sweep: {lambda1: [0.1, 1, 10, 100], lambda2: [0.01, 0.1, 1]}
   recovery_map:
     <<: &recovery
       datasets: [subspaces]
@@ -115,6 +120,10 @@ quick:
     datasets: [digits-600, wine-sklearn-standardized]
   motion:
     datasets: [motions]
+  sensitivity:
+    datasets: [digits-600]
+    seeds: 1
+    sweep: {lambda1: [0.1, 1, 10], lambda2: [0.1, 1]}
   recovery_map:
     parameters: {n_features: 40, n_per_class: 100}
     grid: {dimension: [1, 3], corruption: [0, 0.1, 0.3]}
@@ -154,9 +163,9 @@ cost:
   default: [200, 0, 0, 0]
   neighbor-cut: [1000, 0, 0, 0]
   olrsc: [800, 0, 25, 0]
-  olrsc-f: [800, 0, 0, 0]
+  olrsc-f: [100, 0, 0, 0] # It shares its fits, as orpca-kmeans does.
   orpca: [800, 0, 20, 0]
-  orpca-kmeans: [750, 0, 0, 0]
+  orpca-kmeans: [100, 0, 0, 0]
   olrsc2: [2000, 3, 0, 0]
   pcp: [1000, 3, 0, 0]
   lrr: [2000, 7, 0, 0]

@@ -50,7 +50,8 @@ def _draw(panel: Axes, cells: pd.DataFrame, numbers: dict[str, int]) -> None:
 
 
 def accuracy_time(evidence: Evidence) -> Drawn:
-    runs = evidence.of("subspace_clustering", "matrix_factorization", "controls")
+    tables = ("benchmarks", "subspace_clustering", "matrix_factorization", "controls")
+    runs = pd.concat(map(evidence.of, tables))
     runs = runs.dropna(subset="accuracy").query("method != 'largest-class'")
     if runs.empty:
         return no_runs()

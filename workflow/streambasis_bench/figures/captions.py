@@ -13,14 +13,16 @@ CAPTIONS = {
     "one standard deviation over seeds.",
     "sensitivity": "Accuracy at each point of a grid of settings, a panel for each setting that "
     f"varies. The dashed level is the method's fixed setting. {_SPREAD}",
-    "accuracy_time": "Accuracy against the time for fit and labels. The line is the Pareto front: "
+    "accuracy_time": "Accuracy against the time for fit and labels, for every method of the "
+    "benchmarks, the papers' two tables and the controls. A method that ran on a data set in "
+    "several of them has its point from the first. The line is the Pareto front: "
     "no method is both faster and more accurate than one named on it. The others carry their "
     "number in the legend. Hollow markers were timed on another machine.",
     "recovery_map": "The share of the true subspaces' variance that each method's basis "
     "expresses. PCA is a control. White dots mark cells less than 0.05 above chance, which is "
     "a random basis of the same size. Grey cells have no finished run.",
     "recovery_convergence": "Expressed variance as the online methods see more samples, with the "
-    f"batch methods' final values as dashed levels, and each method's time. {_SPREAD}",
+    f"batch methods' final values as dashed levels, and each method's processor time. {_SPREAD}",
     "rank_influence": "Recovery and accuracy for several sizes d of the basis. Dotted levels "
     f"are chance: d/p for a random basis, and the largest class's share. {_SPREAD}",
     "mixture_embedding": f"Gaussian mixtures, coloured by component. {_MAP}",

@@ -10,6 +10,8 @@ from streambasis_bench.figures.style import (
 )
 from streambasis_bench.results.evidence import Evidence
 
+TIME = "Processor time of the fit (s)"
+
 
 def factorization_time(evidence: Evidence) -> Drawn:
     runs = evidence.of("factorization_time").eval("total = fit_seconds + label_seconds")
@@ -38,10 +40,10 @@ def factorization_convergence(evidence: Evidence) -> Drawn:
     # Seeds differ in their data, so a mean over only those that ran longest would jump.
     curves = curves[curves["n_seeds"] == curves.groupby("method")["n_seeds"].transform("max")]
     figure, (level, remaining) = panels(2, 2, 2.4, 0.3, sharex=True)
-    level.set(xlabel="Fit time (s)", ylabel="Mean error ‖x − Dα‖", xscale="log")
+    level.set(xlabel=TIME, ylabel="Mean error ‖x − Dα‖", xscale="log")
     method_bands(level, curves, "seconds", "error", markevery=0.15)
     # cvxMF starts from k-means, so near its end that only this scale shows it converge.
-    remaining.set(xlabel="Fit time (s)", ylabel="Distance from its final error (%)", yscale="log")
+    remaining.set(xlabel=TIME, ylabel="Distance from its final error (%)", yscale="log")
     method_bands(remaining, curves.query("from_final > 0"), "seconds", "from_final", markevery=0.15)
     for start in curves.query("method == 'cvxmf' and step == 0").itertuples():
         place = (start.seconds, start.error)

@@ -63,7 +63,7 @@ def recovery_convergence(evidence: Evidence) -> Drawn:
     if runs.empty:
         return no_runs()
     keys = ["method", "label", "corruption"]
-    finals = over_seeds(runs, keys, ev="ev", fit_seconds="fit_seconds")
+    finals = over_seeds(runs, keys, ev="ev", fit_seconds="fit_seconds", cpu_seconds="cpu_seconds")
     traces = evidence.traces("recovery_convergence").rename(columns={"step": "samples_seen"})
     curves = over_seeds(traces, [*keys, "samples_seen"], ev="value")
     # The paper draws the curves for all but ρ = 0.1.
@@ -79,8 +79,8 @@ def recovery_convergence(evidence: Evidence) -> Drawn:
             panel.axhline(level.ev, color=look(level.method)["color"], linestyle=dashes)
         panel.set(title=f"ρ = {share:g}", xlabel="Samples seen", ylabel="Expressed variance")
         panel.set(xlim=(0, runs["n_samples"].max()), ylim=(0, 1.04))
-    timing.set(title="Time", xlabel=CORRUPTION, ylabel="Fit time (s)", yscale="log")
-    method_bands(timing, finals, "corruption", "fit_seconds")
+    timing.set(title="Time", xlabel=CORRUPTION, ylabel="Processor time (s)", yscale="log")
+    method_bands(timing, finals, "corruption", "cpu_seconds")
     legend_above(figure, 6)
     parts = [curves.assign(kind="trace"), finals.assign(kind="final")]
     return figure, concat(part for part in parts if len(part))

@@ -1,4 +1,4 @@
-"""How accuracy moves over the grid that a method was given."""
+"""How accuracy moves over the grid that a method was given, or else over OLRSC's λ1 and λ2."""
 
 import json
 from itertools import cycle
@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 
 from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.results.runs_file import COLUMNS
 from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.repeats import spell, with_parts
@@ -71,10 +72,19 @@ def _draw(panel: Axes, cells: pd.DataFrame, setting: str) -> None:
         )
 
 
+def _own_sweep(runs: pd.DataFrame) -> pd.DataFrame:
+    """The suite's sweep as a grid of the table whose protocol, and so fixed setting, it shares."""
+    swept = runs.drop(columns=[*{*COLUMNS} - {"n_components"}], errors="ignore").dropna(axis=1)
+    points = [json.dumps(point) for point in swept.to_dict("records")]
+    return runs.drop(columns=swept.columns).assign(point=points, experiment="subspace_clustering")
+
+
 def sensitivity(evidence: Evidence) -> Drawn:
     points = evidence.points.dropna(subset="accuracy")
     if points.empty:
-        return no_runs("No method of this run was given a grid of settings")
+        points = _own_sweep(evidence.of("sensitivity"))
+    if points.empty:
+        return no_runs()
     tuned = points[["experiment", "dataset", "method"]].drop_duplicates()
     cells = _cells(with_parts(pd.concat([evidence.runs.merge(tuned), points])))
     shown = [(rows, name) for _, rows in cells.groupby(KEYS, sort=False) for name in _varied(rows)]

@@ -11,10 +11,15 @@ def _as_published(task: Task, assign_labels: str) -> OLRSC:
 SPECTRAL = Method(
     "olrsc",
     lambda task: _as_published(task, "spectral"),
-    experiments=("subspace_clustering", "recovery_map", "recovery_convergence", "rank_influence"),
+    experiments=(
+        *("subspace_clustering", "sensitivity"),
+        *("recovery_map", "recovery_convergence", "rank_influence"),
+    ),
     label="OLRSC",
 )
-KMEANS = Method("olrsc-f", lambda task: _as_published(task, "kmeans"), label="OLRSC-F")
+KMEANS = Method(
+    "olrsc-f", lambda task: _as_published(task, "kmeans"), label="OLRSC-F", relabels="olrsc"
+)
 DEFAULT = Method(
     "olrsc-default",
     lambda task: OLRSC(task.n_clusters, random_state=task.seed),

@@ -1,8 +1,10 @@
 """Render the page. All text is escaped, and nothing is loaded from elsewhere."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,25 @@ import jinja2
 import pandas as pd
 
 from streambasis.core.atomic import write_text
+from streambasis_bench.tables.writers import Bold
+
+
+class Link(str):
+    """A cell that is the title of a section or a picture."""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Cells are shown as they are, line breaks included; the first column heads the rows."""
+    """Cells are shown as they are, line breaks included; the first column heads the rows.
+
+    A `Bold` cell is marked, and a `Link` leads to the section or picture of that title. Tables
+    that follow one another with the same `section` have one entry in the contents.
+    """
 
     title: str
     cells: pd.DataFrame
     note: str = ""
+    section: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,9 @@ def write_report(
         "page.html",
         title=title,
         summary=summary,
-        tables=tables,
+        sections=[
+            (name, list(own)) for name, own in groupby(tables, lambda t: t.section or t.title)
+        ],
         pictures=pictures,
         facts=facts,
     )
@@ -60,4 +74,7 @@ def write_page(path: Path, template: str, **content: Any) -> None:
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
+    templates.tests["bold"] = lambda cell: isinstance(cell, Bold)
+    templates.tests["link"] = lambda cell: isinstance(cell, Link)
     write_text(path, templates.get_template(template).render(content))

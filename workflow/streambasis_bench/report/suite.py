@@ -1,25 +1,36 @@
 """The report of one scale: the answer first, then the claims, tables, figures and machine."""
 
+import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from streambasis.io.csv_files import read_csv
-from streambasis_bench.claims.statements import KINDS, NOTE
-from streambasis_bench.claims.table import COLUMNS, by_kind
+from streambasis_bench.claims.statements import EVIDENCE, KINDS, NOTE
+from streambasis_bench.claims.table import COLUMNS, by_kind, headline, outcomes
 from streambasis_bench.figures.captions import CAPTIONS, TITLES
-from streambasis_bench.report.page import Picture, Table, write_report
+from streambasis_bench.report.page import Link, Picture, Table, write_report
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.tables.layout import grid, legend, read_cells
+from streambasis_bench.tables.layout import full_text, grid, legend, read_cells
 from streambasis_bench.tables.metrics import METRICS
-from streambasis_bench.tables.names import TABLES
+from streambasis_bench.tables.names import DATASETS, TABLES
+from streambasis_bench.tables.own_table import with_best
 from streambasis_bench.tables.standing import standing
+from streambasis_bench.tables.writers import Bold
 
 TITLE = "NeighborCut, and what holds in the papers on OLRSC and online convex matrix factorization"
 PAPERS = {"olrsc": "OLRSC", "cvxmf": "online cvxMF"}
+QUICK = (
+    "This is the quick run, which checks the suite only. It has small generated data and "
+    "scikit-learn's own data in place of the papers', and two seeds, so its scores are not "
+    "comparable with the published ones and its verdicts say little about the papers. For the real "
+    "thing, run “snakemake --cores 8 papers”, or “snakemake --cores 8” for the benchmarks too."
+)
 FACTS = {"cpu": "CPU", "blas": "BLAS", "versions": "Versions", "commit": "Commit"}
 
 
@@ -54,21 +65,17 @@ def _standings(tables: dict[str, pd.DataFrame], method: str) -> list[str]:
 
 
 def _verdicts(claims: pd.DataFrame, kind: str) -> list[str]:
-    """A count, and in words each claim that does not hold."""
+    """The counts, and in words each claim that fails or is inconclusive."""
     rows = claims[claims["kind"] == kind]
     if rows.empty:
         return []
-    if (rows["verdict"] == "inconclusive").all():
-        return [f"{KINDS[kind]}: all {len(rows)} are inconclusive in this run."]
-    sentences = [f"{KINDS[kind]}: {(rows['verdict'] == 'holds').sum()} of {len(rows)} hold."]
+    sentences = [f"{KINDS[kind]}: {headline(rows)}."]
     for verdict, words in (("fails", "Failing"), ("inconclusive", "Inconclusive")):
-        cases = rows[rows["verdict"] == verdict]
+        cases = rows[outcomes(rows) == verdict]
         whose = [PAPERS[name.partition("-")[0]] if kind == "paper" else "" for name in cases["id"]]
         for paper, own in cases["claim"].groupby(np.array(whose), sort=False):
             subject = f"{words}, of {paper}" if paper else words
             sentences.append(f"{subject}: {'; '.join(f'“{claim}”' for claim in own)}.")
-    if kind == "paper":
-        sentences.append("A limit theorem that fails is not shown by the runs, nor disproved.")
     return [" ".join(sentences)]
 
 
@@ -85,19 +92,43 @@ def answer(tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> list[str]:
 
 
 def _score_tables(tables: dict[str, pd.DataFrame]) -> list[Table]:
+    def text(cell: Any) -> str:
+        return Bold(full_text(cell)) if cell.best and cell.rivals else full_text(cell)
+
+    def ranked(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
+        numbers = rows.groupby(["dataset", "part"])["mean"].transform("count")
+        return with_best(rows, metric).assign(rivals=numbers - 1)
+
     return [
-        Table(f"{TABLES[name]}: {METRICS[metric].title}", grid(cells, metric), legend(rows))
+        Table(
+            METRICS[metric].title,
+            grid(ranked(rows, metric), metric, text),
+            f"{legend(rows)} The best mean of each row is in bold.",
+            section=TABLES[name],
+        )
         for name, cells in tables.items()
         for metric, rows in cells.groupby("metric", sort=False)
     ]
 
 
-def _claim_tables(claims: pd.DataFrame) -> list[Table]:
-    columns = ["claim", "verdict", "measured", "threshold", "id"]
-    return [
-        Table(title, rows[columns].rename(columns=str.capitalize), NOTE)
-        for title, rows in by_kind(claims).items()
-    ]
+def _claim_tables(claims: pd.DataFrame, sections: Collection[str]) -> list[Table]:
+    titles = {name: {**TITLES, **TABLES}[where] for name, where in EVIDENCE.items()}
+    links = {name: Link(title) for name, title in titles.items() if title in sections}
+    tables = []
+    for title, rows in by_kind(claims).items():
+        shown = rows[["claim", "verdict", "finding", "measured", "threshold", "id"]]
+        if rows["id"].isin(links).any():
+            shown.insert(
+                3, "see", pd.Series([links.get(n, "") for n in rows["id"]], rows.index, object)
+            )
+        tables.append(Table(title, shown.rename(columns=str.capitalize), NOTE, section="Claims"))
+    return tables
+
+
+def _with_names(notes: str, labels: dict[str, str]) -> str:
+    """notes.txt has the ids that the filters take. Those within a path or a setting stay."""
+    names = {**DATASETS, **TITLES, **TABLES, **labels}
+    return re.sub(r"(?<![\w/=.-])[\w-]+(?![\w/=-]|\.\w)", lambda m: names.get(m[0], m[0]), notes)
 
 
 def main(results: Path) -> None:
@@ -112,13 +143,14 @@ def main(results: Path) -> None:
         summary += _standings(tables, method) or [f"{label} is in no table: see the figures."]
     summary += _verdicts(claims, "method")
     if results.name == "quick":
-        summary.append("This is the quick run, on small data: it checks the suite only.")
+        summary.append(QUICK)
     summary += answer(tables, claims)
 
     theirs = {name: cells for name, cells in tables.items() if cells["method"].isin(own).any()}
     rest = {name: cells for name, cells in tables.items() if name not in theirs}
-    shown = [*_score_tables(theirs), *_claim_tables(claims), *_score_tables(rest)]
-    notes = (results / "notes.txt").read_text(encoding="utf-8").splitlines()
+    sections = [*TITLES.values(), *(TABLES[name] for name in tables if len(tables[name]))]
+    shown = [*_score_tables(theirs), *_claim_tables(claims, sections), *_score_tables(rest)]
+    notes = _with_names((results / "notes.txt").read_text(encoding="utf-8"), labels).splitlines()
     if notes:
         summary.append("Stand-ins, gaps and warnings are listed under Notes on this run.")
         shown.append(Table("Notes on this run", pd.DataFrame({"Note": notes})))
@@ -131,7 +163,7 @@ def main(results: Path) -> None:
         pictures=[
             Picture(TITLES[name], results / "figures" / f"{name}.png", caption)
             for name, caption in CAPTIONS.items()
-            if name != "sensitivity" or len(evidence.points)
+            if name != "sensitivity" or len(evidence.points) or len(evidence.of(name))
         ],
         facts={name: " | ".join(filter(None, runs[key].unique())) for key, name in FACTS.items()},
     )
