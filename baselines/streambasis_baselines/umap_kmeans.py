@@ -7,6 +7,7 @@ import warnings
 import numpy as np
 from sklearn.cluster import KMeans
 
+from streambasis_baselines.common.lazy_kernels import compiled_on_first_use
 from streambasis_baselines.common.method import Method
 from streambasis_baselines.common.neighbor_graph import GraphClusterer, unless_installed
 
@@ -19,7 +20,8 @@ class UMAPKMeans(GraphClusterer):
     def _cluster(
         self, Z: np.ndarray, nearest: np.ndarray, distances: np.ndarray, seed: int
     ) -> np.ndarray:
-        from umap import UMAP
+        with compiled_on_first_use():
+            from umap import UMAP
 
         reducer = UMAP(
             n_neighbors=nearest.shape[1],

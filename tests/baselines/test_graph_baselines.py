@@ -2,12 +2,14 @@
 
 import sys
 
+import numba
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis_baselines import Task, kmeans, leiden, umap_kmeans
+from streambasis_baselines.common.lazy_kernels import compiled_on_first_use
 from streambasis_baselines.leiden import Leiden, fuzzy_graph
 
 
@@ -54,3 +56,15 @@ def test_a_missing_package_is_the_reason_to_skip(monkeypatch, method, n_samples,
     assert method.skip(task) is None
     monkeypatch.setitem(sys.modules, module, None)
     assert method.skip(task) == f"not installed: pip install {package}"
+
+
+def test_a_deferred_kernel_keeps_its_declared_types_from_python_and_from_a_kernel():
+    def half(x):
+        return x / 2
+
+    with compiled_on_first_use():
+        direct, called = (numba.njit("i8(f8)")(half) for _ in range(2))
+    assert not direct.signatures
+    assert direct(5) == numba.njit(lambda: called(5))() == 2
+    assert direct.signatures == called.signatures == [(numba.float64,)]
+    assert numba.njit("i8(f8)")(half).signatures
