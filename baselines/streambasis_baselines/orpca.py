@@ -140,4 +140,5 @@ ORPCA_KMEANS = Method(
     lambda task: _as_published(task, "kmeans"),
     experiments=("controls",),
     label="ORPCA + k-means",
+    relabels="orpca",
 )

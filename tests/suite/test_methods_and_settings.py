@@ -1,7 +1,9 @@
 """The contract that every discovered method keeps, and the ways to add one."""
 
+import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from streambasis_bench.running import discovery
 from streambasis_bench.running.measures import Stopwatch, expressed_variance, recovery
 from streambasis_bench.running.trial import Protocol, fit
 from streambasis_bench.settings.loading import SettingsError, load_settings
+from streambasis_bench.settings.records import Filters
 
 FOUND = discovery.discover()
 
@@ -157,3 +160,34 @@ def test_the_clock_stands_still_while_a_trace_is_measured(monkeypatch):
     assert np.array_equal(trace["trace_seconds"], trace["trace_step"])
     assert trace["trace_step"][-1] == 1200
     assert len(trace["trace_step"]) < 30
+
+
+def test_the_papers_target_plans_nothing_beyond_them_but_the_control_of_a_claim(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    settings = load_settings({})
+    whole = Plan(settings, "paper").cells
+    papers = Plan(replace(settings, filters=Filters(target=["papers"])), "paper").cells
+    left_out = {cell.experiment for cell in whole if cell not in papers}
+    assert left_out == {"benchmarks", "motion", "controls", "sensitivity"}
+    assert {cell.method for cell in papers if cell.experiment in left_out} == {"orpca-kmeans"}
+
+
+@pytest.mark.parametrize(("first", "second"), [("olrsc", "olrsc-f"), ("orpca", "orpca-kmeans")])
+def test_two_labellings_share_a_fit_and_score_as_they_would_alone(drive, first, second):
+    chosen = {"datasets": "digits-600", "experiments": "subspace_clustering,controls"}
+    alone = drive(methods=second, **chosen)
+    shutil.rmtree("results")
+    both = drive(methods=f"{first},{second}", **chosen).set_index(["method", "seed"])
+    assert both["fit_seconds"][first].equals(both["fit_seconds"][second])
+    columns = ["accuracy", "nmi", "settings", "subspace_error"]
+    assert both.loc[second, columns].equals(alone.set_index("seed")[columns])
+
+
+def test_cheap_files_share_a_job(drive):
+    runs = drive(methods="largest-class,kmeans,lsr", datasets="digits-600", seeds=1)
+    (listing,) = Path("results/quick/jobs").glob("*_more-*.todo.json")
+    assert len(json.loads(listing.read_text())) == 3
+    assert set(runs["status"]) == {"ok"}
+    assert set(runs["method"]) == {"largest-class", "kmeans", "lsr"}

@@ -88,12 +88,30 @@ class SubspaceClusterer(
         if len(U):
             self.representation_factors_ = self._algorithm().representation(state, U, V)
         self._stream.fill_from(X)
+        if len(V):
+            return self.relabel()
         started = perf_counter()
         if way == "quadratic":
             self.labels_ = self._labelling.label_rows(X, state.D, self._encoder(), self._stream)
-        elif way == "kmeans":
-            self.labels_ = self._labelling.label_codes(V, state.D)
-        elif way == "spectral":
+        self.label_seconds_ = perf_counter() - started
+        return self
+
+    def relabel(self) -> Self:
+        """Label the fitted rows anew, by the present `assign_labels` and `n_clusters`.
+
+        A fit with "spectral" allows "spectral" and "kmeans", and one with "kmeans" only that.
+        """
+        check_is_fitted(self)
+        way = self.assign_labels
+        needed = {"kmeans": "codes_", "spectral": "representation_factors_"}
+        if way not in needed or not hasattr(self, needed[way]):
+            raise ValueError(f"The last fit kept too little to relabel by {way!r}. Call fit.")
+        checks.check_n_clusters(self, len(V := self.codes_))
+        started = perf_counter()
+        self._labelling = Labelling(way, self.n_clusters, self._stream.seed)
+        if way == "kmeans":
+            self.labels_ = self._labelling.label_codes(V, self.state_.D)
+        else:
             self.labels_ = self._labelling.label_representation(self.representation_factors_, V)
         self.label_seconds_ = perf_counter() - started
         return self

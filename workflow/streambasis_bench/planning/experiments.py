@@ -21,6 +21,8 @@ ENTRY_FIELDS = (
     *("bundled", "generator", "reader", "labels", "drop", "matrix", "transpose"),
     *("subsample", "log_counts", "standardize", "components"),
 )
+BEYOND_THE_PAPERS = ("benchmarks", "motion", "controls", "sensitivity")
+CONTROL_OF_A_CLAIM = ("controls", "orpca-kmeans")  # It shares ORPCA's fits.
 PACKAGE = Path(__file__).parents[1]
 
 
@@ -53,6 +55,10 @@ class Cells:
         filters, catalog = self.settings.filters, self.settings.catalog
         if dataset not in catalog or not catalog.is_chosen(dataset, filters.datasets):
             return False
+        if filters.target and experiment in BEYOND_THE_PAPERS:
+            in_the_paper = dataset in self.experiments["subspace_clustering"].datasets
+            if not (in_the_paper and (experiment, method) == CONTROL_OF_A_CLAIM):
+                return False
         is_wanted = method is None or method in (filters.methods or [method])
         return is_wanted and experiment in (filters.experiments or [experiment])
 

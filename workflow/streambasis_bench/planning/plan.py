@@ -7,7 +7,7 @@ a new job. Changed code and data are found by the hashes that the outputs carry.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -29,21 +29,31 @@ from streambasis_bench.running.runs import Job
 from streambasis_bench.settings.loading import SettingsError
 from streambasis_bench.settings.records import Settings
 
-OWN_JOB_SECONDS = 100  # Cheaper cells of a file share a job, since starting one takes seconds.
+# Starting an interpreter takes seconds. So cheaper cells of a file share a job, and so do cheap
+# files of the package.
+OWN_JOB_SECONDS = 100
+SHARED_JOB_SECONDS = 40
 
 
 @dataclass(frozen=True)
 class PlannedJob:
-    job: Job
+    title: str
+    jobs: Sequence[Job]
     seconds: float
 
     @property
     def statuses(self) -> list[str]:
-        return sorted({cell.status for cell in self.job.cells if cell.status})
+        return sorted({cell.status for job in self.jobs for cell in job.cells if cell.status})
 
     @property
     def minutes_allowed(self) -> int:
-        return math.ceil((self.job.limits.seconds + 10 * self.seconds) / 60)
+        return math.ceil((self.jobs[0].limits.seconds + 10 * self.seconds) / 60)
+
+    @property
+    def name(self) -> str:
+        title = self.title + f".and_{len(self.jobs) - 1}_more" * (len(self.jobs) > 1)
+        safe = "".join(each if each.isalnum() or each in "_.-" else "_" for each in title)
+        return f"{safe}-{_digest(self.jobs)}"
 
 
 class Plan:
@@ -62,7 +72,7 @@ class Plan:
         self._cells = Cells(settings, scale, self.found)
         self.problems += checks.unknown_experiments(self._cells)
         self.cells = [cell for each in self.found.methods.values() for cell in self._cells.of(each)]
-        self.jobs = dict(self._jobs())
+        self.jobs = {job.name: job for job in _joined(self._jobs())}
         self.listings = [f"{self.results}/jobs/{name}.json" for name in self.jobs]
         self._sources = {c.status: settings.catalog.source_of(c.dataset) for c in self.cells}
         self.statuses = list(filter(None, self._sources))
@@ -78,7 +88,7 @@ class Plan:
             request = self.settings.catalog.request(self._sources[status])
             _write(description_of(status), request.to_json())
         for listing, planned in zip(self.listings, self.jobs.values(), strict=True):
-            _write(description_of(listing), _text(planned.job))
+            _write(description_of(listing), _text(planned.jobs))
         _write(self.claims_description, _text(self.claims))
         _write(self.description, _text(self.scoring))
 
@@ -127,19 +137,23 @@ class Plan:
             borrowable=other_runs.borrowable(cells, self.cells) if committed else [],
         )
 
-    def _jobs(self) -> Iterator[tuple[str, PlannedJob]]:
-        groups = defaultdict(list)
+    def _jobs(self) -> Iterator[PlannedJob]:
+        """A job for each costly cell, with those that share its fits, and one for a file's rest."""
+        fits, groups = defaultdict(list), defaultdict(list)
         for cell in self.cells:
-            seconds, origin = self._cells.seconds(cell), self.found.origins[cell.method]
-            own_title = f"{cell.method}.{cell.experiment}.{cell.dataset}"
-            title = own_title if seconds > OWN_JOB_SECONDS else origin.title
-            groups[title, cell.code].append((cell, seconds))
+            shared = self.found.methods[cell.method].relabels or cell.method
+            fits[shared, cell.dataset, cell.design.is_table or cell.experiment].append(cell)
+        for cells in fits.values():
+            first, seconds = cells[0], sum(map(self._cells.seconds, cells))
+            own_title = f"{first.method}.{first.experiment}.{first.dataset}"
+            is_costly = seconds > OWN_JOB_SECONDS
+            title = own_title if is_costly else self.found.origins[first.method].title
+            groups[title, first.code].append((cells, seconds))
         for (title, _), members in groups.items():
-            cells = [cell for cell, _ in members]
+            cells = [cell for alike, _ in members for cell in alike]
             job = Job(str(self.results), self.found.origins[cells[0].method], self.limits, cells)
             start = max(sum(self.settings.cost.get(cell.method, ())[4:]) for cell in cells)
-            safe = "".join(each if each.isalnum() or each in "_.-" else "_" for each in title)
-            yield f"{safe}-{_digest(job)}", PlannedJob(job, start + sum(s for _, s in members))
+            yield PlannedJob(title, [job], start + sum(seconds for _, seconds in members))
 
     def _check_data(self, status: str) -> bool:
         try:
@@ -162,12 +176,27 @@ class Plan:
         return True
 
 
+def _joined(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
+    """Each cheap job of the package's files joins the first that has room for it."""
+    own, joined = [], []
+    for job in jobs:
+        room = SHARED_JOB_SECONDS - job.seconds
+        if job.jobs[0].origin.is_own:
+            own.append(job)
+        elif host := next((each for each in joined if each.seconds <= room), None):
+            both = PlannedJob(host.title, [*host.jobs, *job.jobs], host.seconds + job.seconds)
+            joined[joined.index(host)] = both
+        else:
+            joined.append(job)
+    return [*joined, *own]
+
+
 def description_of(output: str) -> str:
     return output.removesuffix(".json") + ".todo.json"
 
 
 def _text(description: Any) -> str:
-    return json.dumps(asdict(description))  # Unsorted: the order of axes matters.
+    return json.dumps(description, default=asdict)  # Unsorted: the order of axes matters.
 
 
 def _digest(description: Any) -> str:

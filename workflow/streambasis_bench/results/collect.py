@@ -95,7 +95,12 @@ def main(description: str, folder: str) -> None:
             f"Earlier runs of {_some(stale)} are left out, since their code, data or settings "
             "have changed."
         )
-    write_csv(_frame([*own, *kept, *borrowed], scoring), results / "runs.csv")
+    runs = _frame([*own, *kept, *borrowed], scoring)
+    if scoring.update:  # The committed results are not this machine's: mark the odd ones out.
+        cpus = runs["cpu"].where(runs["status"] == "ok")
+        usual = cpus.groupby(runs["experiment"]).transform(lambda own: own.mode().get(0))
+        runs["other_machine"] = cpus.notna() & (cpus != usual)
+    write_csv(runs, results / "runs.csv")
     write_listing(results / EARLIER, [*new, *scoring.kept, *scoring.set_aside])
     write_text(results / "gaps.txt", "".join(f"{line}\n" for line in lacking))
     write_text(results / "notes.txt", "".join(f"{line}\n" for line in [*notes, *lacking]))

@@ -2,11 +2,13 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
 
 from streambasis_bench.planning.plan import Plan
+from streambasis_bench.running.listing import Scoring
 from streambasis_bench.running.machine import usable_cores
 from streambasis_bench.settings.loading import SettingsError, load_settings
 from streambasis_bench.tables.names import TABLES
@@ -42,12 +44,21 @@ def cap_local_jobs():
         workflow.register_resource("cpu", usable_cores())
 
 
+def only_the_papers():
+    """A job on a cluster is not told the target, so it looks at what the main process planned."""
+    if workflow.is_main_process:
+        return set(workflow.dag_settings.targets) - {"quick", "quick_tables", "panel"} == {"papers"}
+    return "target" in Scoring.read(Path("results/paper/jobs/scoring.todo.json")).filters
+
+
 def plan(scale):
     """Made on demand, so that `quick` never looks for the papers' data."""
     if scale not in PLANS:
         cap_local_jobs()
+        target = ["papers"] if scale == "paper" and only_the_papers() else []
         try:
-            PLANS[scale] = Plan(SETTINGS, scale)
+            settings = replace(SETTINGS, filters=replace(SETTINGS.filters, target=target))
+            PLANS[scale] = Plan(settings, scale)
         except SettingsError as error:
             raise WorkflowError(str(error)) from None
         if workflow.is_main_process:
@@ -77,7 +88,7 @@ def tables(scale):
 def products(scale, extent):
     """Snakemake remakes no missing file behind an output that exists, so each stage is named."""
     stages = [*plan(scale).statuses, *plan(scale).listings, f"results/{scale}/runs.csv"]
-    return [*stages, *tables(scale), *(findings(scale) if extent == "all" else [])]
+    return [*stages, *tables(scale), *findings(scale, extent)]
 
 
 def publishes(scale):

@@ -19,8 +19,9 @@ def figures(scale):
     return [f"results/{scale}/figures/{name}.{kind}" for name in CAPTIONS for kind in kinds]
 
 
-def findings(scale):
-    return [*claim_tables(scale), *figures(scale), f"results/{scale}/report.html"]
+def findings(scale, extent):
+    page = [f"results/{scale}/report.html"] * (extent == "all")
+    return [] if extent == "tables" else [*claim_tables(scale), *figures(scale), *page]
 
 
 def measured(*names):

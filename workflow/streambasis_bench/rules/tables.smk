@@ -21,7 +21,7 @@ rule strict:
         gaps="results/{scale}/gaps.txt",
         notes="results/{scale}/notes.txt",
     output:
-        touch("results/{scale}/strict-{extent,all|tables}.txt"),
+        touch("results/{scale}/strict-{extent,all|papers|tables}.txt"),
     localrule: True
     resources:
         cpu=1,
@@ -38,7 +38,7 @@ def published_extent():
 rule publish:
     """Copy to paper_tables/ and figures/, unless a cell would be lost, or a filter lacks `update`."""
     input:
-        files=lambda _: tables("paper") + (findings("paper") if published_extent() == "all" else []),
+        files=lambda _: tables("paper") + findings("paper", published_extent()),
         runs=["results/paper/runs.csv", "results/paper/plan.json"],
         checked=lambda _: [f"results/paper/strict-{published_extent()}.txt"] * SETTINGS.strict,
     output:

@@ -10,6 +10,11 @@ rule all:
         lambda _: goal("paper", "all"),
 
 
+rule papers:
+    input:
+        lambda _: goal("paper", "papers"),
+
+
 rule quick:
     input:
         lambda _: goal("quick", "all"),

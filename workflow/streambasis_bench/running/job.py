@@ -1,19 +1,22 @@
-"""Make the runs of some cells of one method file, and list them.
+"""Make the runs of some cells of a few method files, and list them.
 
-Usage: python -m streambasis_bench.running.job JOB.json LISTING.json [retry]
+Usage: python -m streambasis_bench.running.job JOBS.json LISTING.json [retry]
 
 A run whose record stands is left alone, so a job that was cut off loses one run at most.
 """
 
+import json
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
 from streambasis_bench.datasets.status import Status
-from streambasis_bench.fingerprint.recording import recording
+from streambasis_bench.fingerprint.recording import recording, used_so_far
 from streambasis_bench.fingerprint.used import Present, file_state
 from streambasis_bench.running import representations
+from streambasis_bench.running.isolation import Limits, isolated
 from streambasis_bench.running.listing import Listed, settings_text, write_listing
 from streambasis_bench.running.records import Record
 from streambasis_bench.running.runner import Runner
@@ -69,9 +72,18 @@ def _listed(cell: Cell) -> Iterator[tuple[Listed, Run | None]]:
             yield replace(common, columns=own, record=run.record), run
 
 
-def main(job: str, listing: str, retry: str = "") -> None:
+def main(description: str, listing: str, retry: str = "") -> None:
+    *others, last = map(Job.parse, json.loads(Path(description).read_text(encoding="utf-8")))
+    rows = []
     with recording():
-        write_listing(Path(listing), run_job(Job.read(Path(job)), bool(retry)))
+        used_so_far()  # Look up the packages here, once for all files.
+        # Each file in a child, so that no run is taken to rest on another file's modules.
+        for job in others:
+            outcome = isolated(partial(run_job, job, bool(retry)), Limits(seconds=1e8))
+            if outcome.status != "ok":
+                raise SystemExit(outcome.value or outcome.reason)
+            rows += outcome.value
+        write_listing(Path(listing), [*rows, *run_job(last, bool(retry))])
 
 
 if __name__ == "__main__":

@@ -81,11 +81,11 @@ class Stopwatch:
         if self._calls >= self._due:
             seconds, cpu_seconds = self.seconds, self.cpu_seconds
             self._due = self._calls * TRACE_GROWTH
-            self._points[self._step(estimator)] = (seconds, self._measure(estimator))
+            self._points[self._step(estimator)] = (cpu_seconds, self._measure(estimator))
             self.start(seconds, cpu_seconds)
 
     def trace(self, estimator: Any, seconds: float, value: float) -> dict[str, np.ndarray]:
-        """The points so far, ending with the fitted estimator's own."""
+        """The points so far, in processor time, ending with the fitted estimator's own."""
         if not self._points:
             return {}
         points = {**self._points, self._step(estimator): (seconds, value)}

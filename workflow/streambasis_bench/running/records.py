@@ -35,7 +35,7 @@ class Facts:
     dtype: str = ""
     settings: str = ""
     warnings: str = ""
-    cpu_seconds: float | None = None  # Of the fit and the labelling together.
+    cpu_seconds: float | None = None  # Of the labelling, and of the fit unless it was shared.
     # Of a problem within a collection:
     sequence: str | None = None
     n_samples: int | None = None
@@ -55,6 +55,7 @@ class Result:
     facts: Facts
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     representation: Any = None
+    estimator: Any = None  # Only where another method is to share the fit.
 
     @property
     def labels(self) -> np.ndarray | None:

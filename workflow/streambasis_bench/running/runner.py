@@ -4,6 +4,7 @@ That process is itself a child, so a method that crashes while warming up takes 
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
@@ -22,12 +23,14 @@ from streambasis_bench.running.isolation import Limits, failure, isolated
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.running.records import Facts, Record, Result, array_name, write_record
 from streambasis_bench.running.runs import Job, Run
-from streambasis_bench.running.trial import fit, warm_up
+from streambasis_bench.running.trial import fit, relabel, warm_up
 
 # A library that compiles for this long keeps no cache, and may have other kernels for large data,
 # as UMAP has from 4,096 rows.
 SLOW_COMPILATION = 5
 LARGE_ROWS = 5000
+
+Fits = dict[str, Result]  # With their estimators, by the name of the problem.
 
 
 class Runner:
@@ -62,44 +65,65 @@ class Runner:
             self._make_missing(runs)
 
     def _make_missing(self, runs: Sequence[Run]) -> None:
+        """Runs that differ only in their labelling follow the one whose fit they share."""
+        by_fit = defaultdict(list)
         for run in runs:
-            if (self.results / run.record).exists():
-                continue
-            outcome = isolated(partial(self._fit_all, run), self.limits)
-            if outcome.status == "ok":
-                record, arrays = outcome.value
-                fits = [_with_family(each, outcome.family_mb) for each in record.fits]
-                record = replace(record, fits=fits)
-            else:
-                print(outcome.value or "")
-                record, arrays = self._record(run, [Facts.of_failure(outcome)], used_so_far()), {}
-            write_record(self.results / run.record, asdict(record), arrays)
-            endings = dict.fromkeys(f"{each.status} {each.reason}" for each in record.fits)
-            print(run.record, *endings, flush=True)
+            if not (self.results / run.record).exists():
+                name = self.methods[run.cell.method].relabels or run.cell.method
+                by_fit[name, run.task.seed, repr(run.recipe), repr(run.protocol)].append(run)
+        for (name, *_), alike in by_fit.items():
+            others = [run for run in alike if run.cell.method != name]
+            shared: Fits = {}
+            for run in [run for run in alike if run.cell.method == name]:
+                shared = self._make(run, {}, is_shared=bool(others) and run.cell.design.is_table)
+            for run in others:
+                self._make(run, shared, is_shared=False)
+
+    def _make(self, run: Run, shared: Fits, is_shared: bool) -> Fits:
+        outcome = isolated(partial(self._fit_all, run, shared, is_shared), self.limits)
+        if outcome.status == "ok":
+            record, arrays, kept = outcome.value
+            fits = [_with_family(each, outcome.family_mb) for each in record.fits]
+            record = replace(record, fits=fits)
+        else:
+            print(outcome.value or "")
+            record = self._record(run, [Facts.of_failure(outcome)], used_so_far())
+            arrays, kept = {}, {}
+        write_record(self.results / run.record, asdict(record), arrays)
+        endings = dict.fromkeys(f"{each.status} {each.reason}" for each in record.fits)
+        print(run.record, *endings, flush=True)
+        return kept
 
     def _record(self, run: Run, fits: Sequence[Facts], used: Used) -> Record:
         return Record(run.task.seed, run.recipe, fits, self.limits, self.machine, used)
 
-    def _fit_all(self, run: Run) -> tuple[Record, dict[str, np.ndarray]]:
+    def _fit_all(
+        self, run: Run, shared: Fits, is_shared: bool
+    ) -> tuple[Record, dict[str, np.ndarray], Fits]:
         """All problems of a collection share this process."""
         arrays: dict[str, np.ndarray] = {}
-        fits, found = [], {}
+        fits, found, kept = [], {}, {}
         for samples in draw_problems(run.recipe, run.task.seed):
-            result = self._fit(run, samples)
+            result = self._fit(run, samples, shared.get(samples.name), is_shared)
             fits.append(result.facts)
             own = result.arrays | ({} if result.labels is None else {"truth": samples.y})
             arrays |= {array_name(name, samples.name): array for name, array in own.items()}
             if result.representation is not None:
                 found[samples.name] = result.representation
+            if result.estimator is not None:
+                kept[samples.name] = result
         if found:
             representations.write(self.results / run.record, found)
         record = self._record(run, fits, used_so_far())
-        return replace(record, has_representation=bool(found)), arrays
+        return replace(record, has_representation=bool(found)), arrays, kept
 
-    def _fit(self, run: Run, samples: Samples) -> Result:
-        task = _task(run, samples)
+    def _fit(self, run: Run, samples: Samples, shared: Result | None, is_shared: bool) -> Result:
+        method, task = self.methods[run.cell.method], _task(run, samples)
         try:
-            result = fit(self.methods[run.cell.method], task, samples, run.protocol)
+            if shared and not (method.skip and method.skip(task)):
+                result = relabel(shared, method, task, run.protocol)
+            else:
+                result = fit(method, task, samples, run.protocol, is_shared)
         except (Exception, SystemExit) as error:
             outcome = failure(error)
             print(outcome.value or "")

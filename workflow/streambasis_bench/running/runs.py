@@ -1,10 +1,8 @@
 """A cell (experiment, data set, method) spelled out as runs: one per point and seed."""
 
 import itertools
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 from streambasis_baselines import Task
@@ -51,7 +49,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Job:
-    """The cells that one process makes. They share an origin."""
+    """The cells that one process makes. They share an origin. A description lists several."""
 
     results: str
     origin: Origin
@@ -59,8 +57,7 @@ class Job:
     cells: Sequence[Cell]
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        fields = json.loads(path.read_text(encoding="utf-8"))
+    def parse(cls, fields: Mapping[str, Any]) -> Self:
         origin, limits = Origin.parse(fields["origin"]), Limits(**fields["limits"])
         return cls(fields["results"], origin, limits, list(map(Cell.parse, fields["cells"])))
 

@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
@@ -34,15 +35,35 @@ class Protocol:
     own: Mapping[str, Any] = field(default_factory=dict)
 
 
-def fit(method: Method, task: Task, samples: Samples, protocol: Protocol) -> Result:
+def fit(
+    method: Method, task: Task, samples: Samples, protocol: Protocol, is_shared: bool = False
+) -> Result:
     """Run in this process; again, if the first try spent time on kernels that `warm_up` missed."""
     with _compiling() as seconds, every_read():
         result = _fit_once(method, task, samples, protocol)
     if sum(seconds) > max(0.1, 0.02 * (result.facts.fit_seconds or 0)):
         del result  # It would count towards the second try's memory.
         with every_read():
-            return _fit_once(method, task, samples, protocol)
-    return result
+            result = _fit_once(method, task, samples, protocol)
+    return result if is_shared else replace(result, estimator=None)
+
+
+def relabel(shared: Result, method: Method, task: Task, protocol: Protocol) -> Result:
+    """Label another method's fit as `method` would its own."""
+    settings = estimators.parameters(
+        estimators.build(method, task, protocol.settings, protocol.own)
+    )
+    started = time.process_time()
+    with every_read():
+        estimator = shared.estimator.set_params(**settings).relabel()
+    facts = replace(
+        shared.facts,
+        label_seconds=estimator.label_seconds_,
+        cpu_seconds=time.process_time() - started,
+        peak_mb=peak_mb(),
+        settings=json.dumps(settings, default=_describe),
+    )
+    return Result(facts, {"labels": _checked_labels(estimator.labels_, task.n_samples)})
 
 
 def warm_up(
@@ -92,11 +113,12 @@ def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) 
         warnings.simplefilter("default")
         stopwatch.start()
         found, fit_seconds, label_seconds = _timed(estimator, X, task, protocol.labels, stopwatch)
+        cpu_seconds = stopwatch.cpu_seconds
     facts = Facts(
         "ok",
         fit_seconds=fit_seconds,
         label_seconds=label_seconds,
-        cpu_seconds=stopwatch.cpu_seconds,
+        cpu_seconds=cpu_seconds,
         peak_mb=peak_mb(),
         dtype=np.dtype(method.dtype).name,
         settings=settings,
@@ -110,8 +132,10 @@ def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) 
         facts = (
             replace(facts, ev=value) if protocol.measure == "ev" else replace(facts, error=value)
         )
-        return Result(facts, arrays | stopwatch.trace(estimator, fit_seconds, value))
-    return Result(facts, arrays, _representation(estimator, task) if protocol.labels else None)
+        return Result(facts, arrays | stopwatch.trace(estimator, cpu_seconds, value))
+    if not protocol.labels:
+        return Result(facts, arrays)
+    return Result(facts, arrays, _representation(estimator, task), estimator)
 
 
 def _timed(

@@ -93,6 +93,7 @@ class Filters:
     datasets: Sequence[str] = ()
     methods: Sequence[str] = ()
     experiments: Sequence[str] = ()
+    target: Sequence[str] = ()  # ["papers"] lets through only what the two papers have.
 
     def given(self) -> dict[str, list[str]]:
         return {key: list(names) for key, names in vars(self).items() if names}
