@@ -1,6 +1,7 @@
 """A model from the command line as a scikit-learn Pipeline."""
 
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,12 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
 from streambasis.core.blocks import as_floats, first_entry, map_rows
-from streambasis.core.notes import Note
-from streambasis.io import Data, InputError
-from streambasis.io.cells import indicators
-from streambasis.io.data import Options, position, warn
+from streambasis.io import Data, InputError, InputWarning
+from streambasis.io.data import Options, position
 from streambasis.io.genes import describe_genes
 from streambasis.io.matching import find_columns
 from streambasis.io.selection import numbered
+from streambasis.io.values import indicators
 from streambasis.prepare.recipe import Prepared, Recipe, read_model
 
 
@@ -43,8 +43,8 @@ class Preparer(TransformerMixin, BaseEstimator):
             raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")
         rows = self.recipe.prepare(data)
         for note in data.notes:
-            if isinstance(note, Note) and (note.is_warning or note.kind == "filled"):
-                warn(str(note))
+            if note.is_warning or note.kind == "filled":
+                warnings.warn(str(note), InputWarning, stacklevel=2)
         return rows
 
     def _as_data(self, X: Any) -> Data:

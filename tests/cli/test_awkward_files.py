@@ -2,14 +2,20 @@
 
 import multiprocessing
 import os
+import re
 import shutil
+import tarfile
 import threading
+import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 import anndata
 import h5py
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from made_up import (
     GROUPS,
@@ -24,8 +30,9 @@ from made_up import (
 )
 from scipy import sparse
 
+from streambasis.core import blocks
 from streambasis.core.blocks import dense
-from streambasis.io import InputError, InputWarning, Options, blocks, read
+from streambasis.io import InputError, Options, read
 
 MTX = "%%MatrixMarket matrix coordinate integer general"
 needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")
@@ -38,6 +45,15 @@ def empty_folder(tmp_path, monkeypatch):
 
 def load(name, **options):
     return read(Path(name), Options(**options))
+
+
+def warnings_of(data):
+    return " ".join(str(note) for note in data.notes if note.is_warning)
+
+
+def left_out(data):
+    notes = [note for note in data.notes if note.kind == "left_out"]
+    return {name: re.search(r"\((.*?)\)", str(note))[1] for note in notes for name in note.columns}
 
 
 def test_texts_in_a_cell_array_of_matlab_7_3():
@@ -70,16 +86,71 @@ def test_samples_that_share_a_gene_file():
         load("a", matrix="GSM1")
 
 
-def test_a_cell_ranger_archive():
+def test_a_cell_ranger_archive(monkeypatch):
+    monkeypatch.delattr(tarfile.TarFile, "extract")  # Python 3.11.2 has no safe one.
     write_10x("a", counts())
     assert np.array_equal(dense(load(shutil.make_archive("b", "gztar", ".", "a")).X), counts())
+
+
+def test_an_archive_writes_nothing_outside_its_folder():
+    write_10x("a", counts())
+    with tarfile.open("b.tar", "w") as archive:
+        archive.add("a/matrix.mtx", "../matrix.mtx")
+    with pytest.raises(InputError, match="outside"):
+        load("b.tar")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="spawning is slow")
+@pytest.mark.filterwarnings("ignore")
+def test_a_cell_ranger_folder_in_a_pool():
+    write_10x("a", counts())
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert np.array_equal(dense(pool.apply(load, ["a"]).X), counts())
+
+
+def test_a_run_gives_its_filtered_matrix():
+    def write(folder, table):
+        Path(folder).mkdir(parents=True)
+        write_10x(folder, table)
+
+    write("run/outs/multi/count/raw_feature_bc_matrix", counts()[:7])
+    write("run/outs/per_sample_outs/one/count/sample_raw_feature_bc_matrix", counts()[:8])
+    write("run/outs/per_sample_outs/one/count/sample_filtered_feature_bc_matrix", counts()[:3])
+    assert [len(load(folder).rows) for folder in ("run", "run/outs")] == [3, 3]
+    write("run/outs/per_sample_outs/two/count/sample_filtered_feature_bc_matrix", counts()[:4])
+    with pytest.raises(InputError, match=r"choose.*outs/one.*outs/two"):
+        load("run/outs")
+    assert [len(load("run", matrix=name).rows) for name in ("one", "two", "multi")] == [3, 4, 7]
+
+
+def test_the_list_of_molecules_is_named():
+    with h5py.File("molecule_info.h5", "w") as file:
+        for name in "barcode_idx", "count", "feature_idx", "gem_group", "umi":
+            file[name] = np.ones(5, "u4")
+    with pytest.raises(InputError, match=r"list of molecules.*filtered_feature_bc_matrix\.h5"):
+        load("molecule_info.h5")
+
+
+def test_a_quotation_mark_in_a_list_of_genes_or_classes():
+    write_10x("a", counts().rename(columns={"G3": '"wide', "G9": 'narrow"'}))
+    write_lines("kinds.csv", [f"c{i},{chr(34) * (i in (3, 9))}oak" for i in range(90)])
+    data = load("a", labels="kinds.csv")
+    assert data.X.shape == (90, 60) and list(data.labels[2:5]) == ["oak", '"oak', "oak"]
+
+
+@pytest.mark.parametrize("gap", [None, "", "nan"])
+def test_features_of_no_stated_type_are_genes(gap):
+    joined = cells(counts())
+    kinds = ["Gene Expression"] * 40 + [gap] * 19 + ["Antibody Capture"]
+    joined.var["feature_types"] = pd.Categorical(kinds)
+    assert list(read(joined, Options()).columns) == list(counts())[:59]
 
 
 def test_libsvm_with_several_classes_or_none():
     write_lines("a.txt", libsvm_lines(["" if i == 9 else f"{y},7" for i, y in enumerate(GROUPS)]))
     data = load("a.txt")
     assert np.array_equal(dense(data.X), counts()) and data.labels is None
-    assert "multi-label" in data.notes[-1]
+    assert "multi-label" in str(data.notes[-1])
 
 
 def test_antibodies_in_anndata_are_left_out_unless_kept():
@@ -116,7 +187,7 @@ def test_a_workbook_with_a_title_a_margin_and_dates():
     assert np.array_equal(data.X, measurements()) and list(data.rows) == list(table.index)
     with pd.ExcelWriter("a.xlsx", mode="a") as book:
         measurements(1).to_excel(book, sheet_name="more")
-    with pytest.raises(InputError, match="--matrix: 'trees', 'more'"):
+    with pytest.raises(InputError, match="`matrix`: 'trees', 'more'"):
         load("a.xlsx")
     assert np.array_equal(load("a.xlsx", matrix="more").X, measurements(1))
 
@@ -132,6 +203,99 @@ def test_parquet_with_an_index_typed_columns_and_vectors():
     data = load("a.parquet", labels="kind")
     assert np.array_equal(data.X, np.c_[measurements(), np.eye(3)[GROUPS]])
     assert list(data.rows) == list(table.index) and list(data.labels) == list(KINDS)
+
+
+VECTORS = [[0.5, 1.0, 2.0], None, [3.0, None, 5.0], [6.0, 7.0, 8.0]]
+
+
+@pytest.mark.parametrize(
+    "kind", [pa.list_(pa.float64()), pa.large_list(pa.float32()), pa.list_(pa.float32(), 3)]
+)
+def test_vectors_with_gaps(kind):
+    pq.write_table(pa.table({"v": pa.array(VECTORS, kind), "n": [4, 2, 4, 3]}), "a.parquet")
+    with pytest.raises(InputError, match=r"row 2, column 'v' is empty"):
+        load("a.parquet")
+    assert load("a.parquet", missing="skip").X.tolist() == [[0.5, 1, 2, 4], [6, 7, 8, 3]]
+    assert list(load("a.parquet", drop=["v"]).columns) == ["n"]
+
+
+def test_tensors_and_vectors_in_a_frame():
+    values = measurements().to_numpy()
+    pq.write_table(
+        pa.table({"v": pa.FixedShapeTensorArray.from_numpy_ndarray(values.copy())}), "a.pq"
+    )
+    typed = pd.Series(list(values), dtype=pd.ArrowDtype(pa.list_(pa.float64())))
+    typed.to_frame("v").to_parquet("b.pq")
+    for data in load("a.pq"), load("b.pq"), read(pd.DataFrame({"v": list(values)}), Options()):
+        assert np.array_equal(data.X, values) and data.columns[3] == "v_3"
+
+
+def test_parquet_columns_go_by_their_types():
+    columns = {
+        "ragged": [[0.5], [1.0, 2.0], [3.0]],
+        "spark": [{"size": 1, "values": [0.5]}] * 3,
+        "box": [{"w": 1}, {"w": 2}, None],
+        "tags": [["x"], [], ["y", "z"]],
+        "boxes": [[[1], [2, 3]]] * 3,
+        "extra": pa.array([[("k", 1)], [], None], pa.map_(pa.string(), pa.int8())),
+        "thumbnail": [b"\xff1", b"\xff2", b"\xff3"],
+        "day": pa.array([1, 1, 2], pa.date32()),
+        "nothing": [None] * 3,
+        "price": [Decimal("1.25"), Decimal("2.50"), Decimal("0.75")],
+    }
+    pq.write_table(pa.table(columns), "a.parquet")
+    data = load("a.parquet")
+    assert data.X.tolist() == [[1.25], [2.5], [0.75]] and list(data.rows) == [1, 2, 3]
+    kinds = ["vectors", "vectors", "structs", "lists", "nested lists", "maps", "bytes", "dates"]
+    assert left_out(data) == dict(zip(columns, [*kinds, "empty"], strict=False))
+    assert "'ragged', 'spark'" in warnings_of(data)
+    assert not warnings_of(load("a.parquet", drop=["ragged,spark"]))
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.RangeIndex(1000, 1090),
+        pd.RangeIndex(0, 180, 2),
+        pd.Index(2020 + GROUPS, name="year"),
+        pd.Index(np.arange(90) / 4 + 0.1, name="depth"),
+        pd.period_range("2020-01", periods=90, freq="M"),
+        pd.MultiIndex.from_arrays([KINDS, np.arange(90) % 30], names=["kind", "visit"]),
+    ],
+)
+def test_a_stored_index_names_the_rows_and_is_no_feature(index):
+    measurements().set_axis(index).to_parquet("a.parquet")
+    data = load("a.parquet")
+    assert np.array_equal(data.X, measurements())
+    assert list(data.rows) == list(map(str, index.get_level_values(0)))
+
+
+@pytest.mark.parametrize("decimal", [None, ","])
+def test_true_numbers_in_a_workbook_beside_typed_ones(decimal):
+    table = measurements()
+    table.assign(age=[str(age).replace(".", ",") for age in table["age"]]).to_excel("a.xlsx")
+    assert np.array_equal(load("a.xlsx", decimal=decimal).X, table)
+
+
+@pytest.mark.parametrize("result", ["", "0", "7"])
+def test_formulas(result):
+    def save(table):
+        table.to_excel("bare.xlsx")
+        with zipfile.ZipFile("bare.xlsx") as bare, zipfile.ZipFile("a.xlsx", "w") as book:
+            for name in bare.namelist():
+                text = re.sub(
+                    "</f><v ?/?>(</v>)?", f"</f><v>{result}</v>", bare.read(name).decode()
+                )
+                book.writestr(name, text)
+
+    save(measurements().assign(twice="=B2*2"))
+    if result == "7":
+        assert load("a.xlsx").X[:, 4].tolist() == [7] * 90
+        return
+    assert "(formulas never computed): 'twice'" in warnings_of(load("a.xlsx"))
+    save(measurements().assign(age=["=B2*2", *GROUPS[1:]]))
+    with pytest.raises(InputError, match="'age' holds a formula that was never computed"):
+        load("a.xlsx")
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])
@@ -151,15 +315,15 @@ def test_samples_named_by_numbers(names):
 
 def test_a_doubtful_first_row_is_data_with_a_warning():
     write_lines("a.csv", ["g,9,50,7,12,3", *[f"g{i},1,0,0,{i},2" for i in range(9)]])
-    with pytest.warns(InputWarning, match="--header 1"):
-        assert len(load("a.csv").rows) == 10
+    data = load("a.csv")
+    assert len(data.rows) == 10 and "header=1" in warnings_of(data)
 
 
-def test_a_column_names_the_rows_only_if_its_values_are_distinct():
+def test_measurements_with_the_names_of_identifiers_stay_features():
     gases = counts(n_genes=4).set_axis(["CO", "NO", "index", "O3"], axis=1)
     gases.assign(patient_id=GROUPS).to_csv("a.csv", index=False)
     data = load("a.csv")
-    assert list(data.columns) == list(gases) and list(data.rows) == list(range(1, 91))
+    assert list(data.columns) == list(gases) and list(data.rows) == list(map(str, GROUPS))
 
 
 def test_a_repeated_gene_does_not_cost_the_others_their_names():
@@ -215,7 +379,7 @@ def test_a_labels_file_that_cannot_be_joined():
     counts().to_csv("a.csv")
     for labels, cause in [
         (SHUFFLED.add_suffix("-1"), "not those of its rows"),
-        (SHUFFLED.to_frame().assign(plate=1), "--labels-column: 'kind', 'plate'"),
+        (SHUFFLED.to_frame().assign(plate=1), "`labels_column`: 'kind', 'plate'"),
         (pd.concat([SHUFFLED, pd.Series({"c0": "yew"})]), "'c0' two classes"),
         (SHUFFLED[:80], "10 row.s. have no class"),
     ]:

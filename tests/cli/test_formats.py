@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import sys
 import zipfile
 
 import anndata
@@ -17,7 +18,8 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 from streambasis.cli.flags import FORMATS
-from streambasis.io import READERS, InputError, Options, blocks, read
+from streambasis.core import blocks
+from streambasis.io import READERS, InputError, Options, read
 
 X = np.array([[1.0, 0, 3], [0, 5, 0], [7, 0, 0], [2, 2, 9]])
 Y = np.array([1, 2, 1, 2])
@@ -51,6 +53,12 @@ def write_mat73(path):
         file["fea"], file["y"] = X.T, Y[None]
 
 
+def write_arff(path):
+    header = [f"@attribute {gene} real" for gene in GENES]
+    rows = [",".join(map(str, row)) for row in X]
+    path.write_text("\n".join(["@relation r", *header, "@data", *rows]))
+
+
 WRITERS = {
     "a.csv": lambda path: pd.DataFrame(X, CELLS, GENES).to_csv(path),
     "a.npy": lambda path: np.save(path, X.astype(">i2")),
@@ -61,6 +69,9 @@ WRITERS = {
     "a.mtx": lambda path: scipy.io.mmwrite(path, sparse.coo_array(X)),
     "one.scale.t": lambda path: dump_svmlight_file(X, Y, str(path), zero_based=False),
     "zero": lambda path: dump_svmlight_file(X, Y, str(path), zero_based=True),
+    "a.arff": write_arff,
+    "a.parquet": lambda path: pd.DataFrame(X, CELLS, GENES).to_parquet(path),
+    "a.xlsx": lambda path: pd.DataFrame(X, CELLS, GENES).to_excel(path),
     "a.h5": write_h5,
     "a.h5ad": write_h5ad,
 }
@@ -165,7 +176,7 @@ def test_real_files(formats):
         assert one.X.shape == shape
         assert (one.X != other.X).nnz == 0
         assert one.rows.equals(other.rows) and one.columns.equals(other.columns)
-    with pytest.raises(InputError, match=r"--matrix.*hg19_chr21"):
+    with pytest.raises(InputError, match=r"`matrix`.*hg19_chr21"):
         read(formats / "cellranger_1.2.0/multiple_genomes.h5", Options())
     options = Options(matrix="raw", labels="bulk_labels")
     old, new = (read(path, options) for path in sorted(formats.glob("*.h5ad")))
@@ -251,3 +262,53 @@ def test_any_numbers_are_read_exactly(folder, values, marks):
         folder / "any.csv", sep=marks[0], decimal=marks[1]
     )
     np.testing.assert_array_equal(read(folder / "any.csv", Options()).X, values)
+
+
+def test_arff_with_ranges_dates_categories_and_gaps(tmp_path):
+    path = tmp_path / "a.arff"
+    header = """% A remark.
+        @RELATION plants
+        @attribute 'leaf size'\tINTEGER [1,10]
+        @attribute seen date "yyyy-MM-dd"
+        @attribute colour{red, 'dark blue'}
+        @attribute class {0,1}
+        @DATA
+    """
+    path.write_text(header + "2.5,2025-01-02,red,0\n?,?,'dark blue',1\n{0 3,1 ?,2 ?}\n")
+    data = read(path, Options(labels="class", categorical=["colour"], missing="fill"))
+    assert list(data.columns) == ["leaf size", "colour=dark blue", "colour=red"]
+    np.testing.assert_array_equal(data.X, [[2.5, 0, 1], [np.nan, 1, 0], [3, 0, 0]])
+    assert list(data.labels) == ["0", "1", "0"]
+    path.write_text(header + "2,?,red,0\n2,?,100%,0\n")
+    with pytest.raises(InputError, match=r"100% not found .* row 2"):
+        read(path, Options())
+
+
+@pytest.mark.parametrize("kind", [MemoryError, TypeError, AttributeError, KeyError, NameError])
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("a.csv", "pandas.read_csv"),
+        ("a.mtx", "scipy.io.mmread"),
+        ("a.npy", "streambasis.io.select"),
+    ],
+)
+def test_a_fault_of_the_program_is_not_blamed_on_the_file(folder, monkeypatch, name, step, kind):
+    def fail(*_, **__):
+        raise kind
+
+    if name == "a.mtx" and sys.platform != "linux":
+        pytest.skip("only a forked child sees the patch")
+    monkeypatch.setattr(step, fail)
+    with pytest.raises(kind):
+        read(folder / name, Options())
+
+
+def test_data_in_memory_are_read_as_their_files_are(folder):
+    frame, cells = pd.DataFrame(X, CELLS, GENES), anndata.read_h5ad(folder / "a.h5ad")
+    for source in frame, cells, anndata.read_h5ad(folder / "a.h5ad", backed="r"):
+        data = read(source, Options(drop=["B"]))
+        assert dense(data.X).tolist() == X[:, ::2].tolist() and list(data.rows) == CELLS
+    assert read(cells, Options(batch="y")).annotations["y"].tolist() == Y.tolist()
+    for source in X, X.tolist(), sparse.coo_array(X):
+        assert dense(read(source, Options()).X).tolist() == X.tolist()

@@ -29,7 +29,7 @@ def row_blocks(
     if (stored := X.nnz if sparse.issparse(X) else stored) is not None:
         width = stored // max(n_rows, 1) + 1
     with progress(what, n_rows) as bar:
-        for rows in blocks(n_rows, int(np.clip(BLOCK_ENTRIES // width, 1, BLOCK_ROWS))):
+        for rows in blocks(n_rows, int(np.clip(BLOCK_ENTRIES // max(width, 1), 1, BLOCK_ROWS))):
             yield rows, X[rows]
             bar.update(rows.stop - rows.start)
             _release(X)

@@ -1,5 +1,6 @@
-"""Read a user's file: the result is a finite matrix with samples in rows, or an `InputError`."""
+"""Read a user's data: the result is a finite matrix with samples in rows, or an `InputError`."""
 
+import os
 import re
 import sys
 import tempfile
@@ -8,8 +9,15 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from streambasis.io.data import Data, InputError, InputWarning, Options, check_bytes
+import pandas as pd
+
+from streambasis.core.notes import InputError, InputWarning, Option
+from streambasis.io.columns import from_table
+from streambasis.io.damage import blaming_the_file
+from streambasis.io.data import Data, Options, check_bytes
+from streambasis.io.roles import Table
 from streambasis.io.selection import select
 from streambasis.io.text import OPENERS, read_lines
 
@@ -19,7 +27,7 @@ __all__ = ["Data", "InputError", "InputWarning", "Options", "read"]
 READERS = {
     "csv": ("table", "read_table"),
     "xlsx": ("sheets", "read_xlsx"),
-    "parquet": ("sheets", "read_parquet"),
+    "parquet": ("frames", "read_parquet"),
     "arff": ("weka", "read_arff"),
     "libsvm": ("libsvm", "read_libsvm"),
     "npy": ("arrays", "read_npy"),
@@ -31,36 +39,54 @@ READERS = {
     "h5ad": ("h5ad", "read_h5ad"),
     "zarr": ("h5ad", "read_zarr"),
 }
+IN_MEMORY = {
+    "frame": ("frames", "read_frame"),
+    "anndata": ("h5ad", "read_anndata"),
+    "array": ("arrays", "read_array"),
+}
 SYNONYMS = {"tsv": "csv", "svm": "libsvm", "svmlight": "libsvm", "mm": "mtx", "hdf5": "h5"}
 SYNONYMS |= {"tar": "cellranger", "tgz": "cellranger", "xlsm": "xlsx", "pq": "parquet"}
-TABLES = ("csv", "xlsx", "parquet", "arff")
+TABLES = ("csv", "xlsx", "parquet", "arff", "frame")
 MAY_BE_PACKED = ("csv", "arff", "libsvm", "mtx", "cellranger")
 # LIBSVM files go by any name. A line has one class or several, and then its first pair.
 LIBSVM_LINE = re.compile(r"\s*([-+.\de]+|\d+(,\d+)+)\s+(qid|\d+):")
 
 
-def read(path: Path, options: Options) -> Data:
-    kind = "text"
+def read(source: Any, options: Options) -> Data:
+    """`source` is a path, a DataFrame, an AnnData or a matrix."""
+    if not isinstance(source, str | os.PathLike):
+        is_frame, is_anndata = isinstance(source, pd.DataFrame), hasattr(source, "var_names")
+        kind = "frame" if is_frame else "anndata" if is_anndata else "array"
+        return _finish(_reader(kind, options)(source, options), kind, options)
+    path = Path(source)
     try:
-        with _as_regular_file(path) as source:
-            kind = options.format or _format(source, options)
-            if options.categorical and (kind not in TABLES or options.transpose):
-                raise InputError("--categorical is for tables with samples in rows")
-            module, function = READERS[kind]
-            data = getattr(import_module(f".{module}", __name__), function)(source, options)
-        data.format, data.files = kind, data.files or [path]
-        select(data, options)
-        return data
+        with _as_regular_file(path) as file:
+            with blaming_the_file("text"):
+                kind = options.format or _format(file, options)
+            if kind not in READERS:
+                raise InputError(Option("format"), f" must be one of {', '.join(READERS)}")
+            reader = _reader(kind, options)
+            with blaming_the_file(kind):
+                content = reader(file, options)
+        content.files = content.files or [path]
+        return _finish(content, kind, options)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except UnicodeDecodeError as error:
-        raise InputError(
-            f"{path}: it is not {error.encoding} text; pass --encoding (Excel writes cp1252 or "
-            "utf-16), or --format if it is not text"
-        ) from None
-    except Exception as error:  # The libraries raise all kinds on a damaged file.
-        cause = " ".join(str(error).split())[:200] or type(error).__name__
-        raise InputError(f"{path}: it cannot be read as {kind}: {cause}") from error
+        raise InputError(f"{path}: ", *error.parts, fixes=error.fixes) from error.__cause__
+
+
+def _reader(kind: str, options: Options) -> Any:
+    for name in "categorical", "text":
+        if getattr(options, name) and (kind not in TABLES or options.transpose):
+            raise InputError(Option(name), " is for tables with samples in rows")
+    module, function = (READERS | IN_MEMORY)[kind]
+    return getattr(import_module(f".{module}", __name__), function)
+
+
+def _finish(content: Data | Table, kind: str, options: Options) -> Data:
+    data = from_table(content, options) if isinstance(content, Table) else content
+    data.format = kind
+    select(data, options)
+    return data
 
 
 @contextmanager

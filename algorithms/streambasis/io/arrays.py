@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from streambasis.core.blocks import as_floats
+from streambasis.core.notes import Note
 from streambasis.io.data import (
     Data,
     InputError,
@@ -18,6 +20,10 @@ from streambasis.io.data import (
     choose_matrix,
     listing,
 )
+
+
+def read_array(X: Any, options: Options) -> Data:
+    return from_matrix(X if sparse.issparse(X) else np.asanyarray(X), options)
 
 
 def read_npy(path: Path, options: Options) -> Data:
@@ -57,7 +63,7 @@ def from_variables(arrays: Mapping[str, Any], shapes: dict[str, Any], options: O
             classes = np.array([cell[0] if cell.size else "" for cell in cells], object)
         data.labels = np.ravel(classes)
     if others := [other for other in shapes if other not in (name, options.labels)]:
-        data.notes.append(f"Matrix {name!r}. Left out: {listing(others)}.")
+        data.notes.append(Note("matrix", f"Matrix {name!r}. Left out: {listing(others)}."))
     return data
 
 
@@ -67,5 +73,6 @@ def from_matrix(X: Any, options: Options) -> Data:
     shape = X.shape[0], math.prod(X.shape[1:])
     check_shape(shape, options.transpose, X.nnz if sparse.issparse(X) else None)
     if X.ndim == 2:
-        return Data(X)
-    return Data(X.reshape(shape), notes=[f"Each sample of shape {X.shape[1:]} became one row."])
+        return Data(as_floats(X) if sparse.issparse(X) and X.dtype.kind in "biuf" else X)
+    note = Note("flattened", f"Each sample of shape {X.shape[1:]} became one row.")
+    return Data(X.reshape(shape), notes=[note])

@@ -1,17 +1,19 @@
 """Cell Ranger's folders and .h5 files, before and since version 3. Both store genes by cells."""
 
-import csv
+import re
+import shutil
 import tarfile
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 import h5py
 import pandas as pd
 from scipy import sparse
 
 from streambasis.core.blocks import as_floats
+from streambasis.core.notes import Note, Option
 from streambasis.io.data import (
     Data,
     InputError,
@@ -24,23 +26,61 @@ from streambasis.io.data import (
 from streambasis.io.genes import GENE, keep_genes
 from streambasis.io.hdf5 import check_size
 from streambasis.io.matrix_market import read_mtx
+from streambasis.io.records import split_line
 from streambasis.io.text import read_lines
+
+WANTED = (".mtx", ".mtx.gz", ".tsv", ".tsv.gz", "bc_matrix.h5")
+RAW = re.compile(r"(?<![a-z])(raw|unfiltered)(?![a-z])")
 
 
 def read_folder(path: Path, options: Options) -> Data:
     if not path.is_dir():
         return _read_archive(path, options)
-    # Old versions add a folder for each genome; archives such as GEO put a prefix on the names.
-    found = {
-        str(file.relative_to(path)).split("matrix.mtx")[0].rstrip("/_.") or ".": file
-        for depth in ("", "*/", "*/*/", "*/*/*/")
-        for ending in (".gz", "")
-        for file in sorted(path.glob(f"{depth}*matrix.mtx{ending}"))
+    found = _matrices(path)
+    name = _choose(list(found), options)
+    data = _read_matrix(found[name], options)
+    if others := [other for other in found if other != name]:
+        offer = Option("matrix"), f" also offers {listing(others)}."
+        data.notes.insert(0, Note("matrix", f"Matrix {name!r}; ", *offer))
+    return data
+
+
+def _matrices(folder: Path) -> dict[str, Path]:
+    """Genomes and samples add folders; archives such as GEO put a prefix on the names."""
+    files = [
+        file
+        for depth in range(6)
+        for file in sorted(folder.glob("*/" * depth + "*matri*"), reverse=True)
         if not file.name.startswith(".")
+    ]
+    found = {
+        str(file.relative_to(folder)).split("matrix.mtx")[0].rstrip("/_.") or ".": file
+        for file in files
+        if file.name.endswith(("matrix.mtx", "matrix.mtx.gz"))
     }
+    if all(RAW.search(name) for name in found):  # The cells may have been kept as .h5 alone.
+        for file in (file for file in files if file.name.endswith("bc_matrix.h5")):
+            found.setdefault(str(file.relative_to(folder).with_suffix("")), file)
     if not found:
         raise InputError("it holds no matrix.mtx or matrix.mtx.gz from Cell Ranger")
-    matrix = found[choose_matrix(list(found), options)]
+    return dict(sorted(found.items()))
+
+
+def _choose(names: list[str], options: Options) -> str:
+    """Filtered before raw. A sample's folder stands for its matrix."""
+    if options.matrix in names:
+        return str(options.matrix)
+    within = [name for name in names if options.matrix in Path(name).parts]
+    if within or options.matrix is None:
+        names, options = within or names, replace(options, matrix=None)
+        if any("filtered" in name and not RAW.search(name) for name in names):
+            names = [name for name in names if not RAW.search(name)]
+    return choose_matrix(names, options)
+
+
+def _read_matrix(matrix: Path, options: Options) -> Data:
+    if matrix.suffix == ".h5":
+        return replace(read_h5(matrix, replace(options, matrix=None)), files=[matrix])
     files = [matrix, _beside(matrix, ["barcodes"]), _beside(matrix, ["features", "genes"], True)]
     counts = read_mtx(matrix, replace(options, transpose=True)).X
     barcodes, genes = (_fields(file, options) for file in files[1:])
@@ -51,7 +91,7 @@ def read_folder(path: Path, options: Options) -> Data:
     )
     keep_genes(data, kinds, options)
     if not files[2].name.startswith(matrix.name.split("matrix.mtx")[0]):
-        data.notes.append(f"Genes from {files[2].name}, the only such file.")
+        data.notes.append(Note("genes", f"Genes from {files[2].name}, the only such file."))
     data.files = files
     return data
 
@@ -63,8 +103,13 @@ def _read_archive(path: Path, options: Options) -> Data:
         for member in archive:
             size += member.size
             check_bytes(size)
-            if member.isfile() and member.name.removesuffix(".gz").endswith((".mtx", ".tsv")):
-                archive.extract(member, folder, filter="data")
+            if member.isfile() and member.name.endswith(WANTED):
+                target = Path(folder, member.name.lstrip("/")).resolve()
+                if not target.is_relative_to(Path(folder).resolve()):
+                    raise InputError(f"its file {member.name!r} lies outside the archive's folder")
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("wb") as file:
+                    shutil.copyfileobj(cast(IO[bytes], archive.extractfile(member)), file)
         return replace(read_folder(Path(folder), options), files=[path])
 
 
@@ -81,15 +126,21 @@ def _beside(matrix: Path, stems: list[str], may_be_shared: bool = False) -> Path
 
 
 def _fields(file: Path, options: Options) -> list[list[str]]:
-    lines = (line for line in read_lines(file, options.encoding) if line.strip())
-    return list(csv.reader(lines, delimiter="\t"))
+    return [split_line(line, "\t") for line in read_lines(file, options.encoding) if line.strip()]
 
 
 def read_h5(path: Path, options: Options) -> Data:
     with h5py.File(path) as file:
         groups = [n for n in file if isinstance(file[n], h5py.Group) and "barcodes" in file[n]]
+        if not groups and {"umi", "gem_group"} <= file.keys():
+            wanted = "sample_" * ("sample_molecule" in path.name) + "filtered_feature_bc_matrix.h5"
+            raise InputError(
+                f"it is Cell Ranger's list of molecules, not a matrix; use {wanted} of the same run"
+            )
         if not groups:
-            raise InputError("it is not from Cell Ranger; for AnnData pass --format h5ad")
+            raise InputError(
+                "it is not from Cell Ranger; for AnnData pass ", Option("format", "h5ad")
+            )
         group = file[choose_matrix(groups, options)]
         check_size(group)
         shape = tuple(group["shape"][:])

@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from streambasis.core.notes import Note
 from streambasis.io.data import Data, Options, among, listing
+from streambasis.io.values import as_annotation
 
 GENE = "Gene Expression"  # Cell Ranger's name for the kind, which AnnData files inherit.
 
@@ -13,13 +15,13 @@ GENE = "Gene Expression"  # Cell Ranger's name for the kind, which AnnData files
 def keep_genes(data: Data, kinds: Any, options: Options) -> None:
     """Antibodies, guides and peaks are counted on other scales, and would swamp the genes."""
     kinds = np.asarray(kinds, dtype=str)
-    is_gene = kinds == GENE
+    is_gene = np.isin(kinds, (GENE, ""))  # An outer join of files leaves kinds blank.
     if is_gene.all() or not is_gene.any():
         return
     asked = among(data.columns, options.keep) & ~data.columns.isin(data.columns[is_gene])
     if (others := ~is_gene & ~asked).any():
         names = listing(np.unique(kinds[others]))
-        data.notes.append(f"Left out: {others.sum():,} features of type {names}.")
+        data.left_out(f"{others.sum():,} features of type {names}", data.columns[others])
         data.keep_columns(np.flatnonzero(~others).tolist())
 
 
@@ -33,6 +35,9 @@ def describe_genes(data: Data, var: pd.DataFrame, options: Options) -> None:
     if words and data.columns.astype(str).str.isdecimal().all():
         data.aliases.append(data.columns)
         data.columns = pd.Index(names[words[0]].to_numpy())
-        data.notes.append(f"Names of features: var[{words[0]!r}], since the index holds numbers.")
-    if kinds := [text for text in texts.values() if (text == GENE).any()]:
-        keep_genes(data, kinds[0], options)
+        text = f"Names of features: var[{words[0]!r}], since the index holds numbers."
+        data.notes.append(Note("feature_names", text))
+    kinds = pd.Series("", range(len(var)), object)
+    for name in (name for name in var if str(name) in texts and (texts[str(name)] == GENE).any()):
+        kinds = kinds.mask(kinds == "", as_annotation(var[name], name)).fillna("")
+    keep_genes(data, kinds, options)

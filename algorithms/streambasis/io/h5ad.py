@@ -1,15 +1,19 @@
 """AnnData, as .h5ad or Zarr. Only the chosen matrix is read, and that in blocks."""
 
 import warnings
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import anndata
 import h5py
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from streambasis.core.blocks import as_floats, map_rows, rows_from_columns
+from streambasis.core.lazy import is_dask_array
+from streambasis.core.notes import Note, Option
 from streambasis.io.data import (
     Data,
     InputError,
@@ -38,7 +42,8 @@ def read_zarr(path: Path, options: Options) -> Data:
     try:
         import zarr
     except ImportError:
-        raise InputError("reading it needs the package zarr: pip install zarr") from None
+        wanted = "zarr" if version("anndata").split(".")[:2] != ["0", "11"] else '"zarr<3"'
+        raise InputError(f"reading it needs the package zarr: pip install {wanted}") from None
     store = zarr.open(str(path), mode="r")
     if not isinstance(store, zarr.Group) or "obs" not in store:
         raise InputError("it is a Zarr store, but not AnnData")
@@ -55,19 +60,29 @@ def is_current(file: Any) -> bool:
 def _read(file: Any, options: Options) -> Data:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # About old encodings, and parts that are not used here.
-        names, name, X, obs, var = (_current if is_current(file) else _old)(file, options)
+        return _as_data((_current if is_current(file) else _old)(file, options), options)
+
+
+def read_anndata(cells: Any, options: Options) -> Data:
+    return _as_data(_in_memory(cells, options), options)
+
+
+def _as_data(parts: Parts, options: Options) -> Data:
+    names, name, X, obs, var = parts
     columns = None if var is None else var.index
     if isinstance(X, pd.DataFrame):
         X, columns = X.to_numpy(dtype=float), X.columns
     data = Data(X, obs.index, columns, named=columns is not None, matrix=name)
+    data.annotations = obs.reset_index(drop=True)
     others = [other for other in names if other != name]
-    data.notes.append(
-        f"Matrix {name!r}" + (f"; --matrix also offers {listing(others)}." if others else ".")
-    )
+    offer = ("; ", Option("matrix"), f" also offers {listing(others)}") if others else ()
+    data.notes.append(Note("matrix", f"Matrix {name!r}", *offer, "."))
     if var is not None:
         describe_genes(data, var, options)
     if options.labels and (options.labels in obs or not Path(options.labels).exists()):
-        data.labels = obs.iloc[:, position(options.labels, obs.columns, "--labels")].to_numpy()
+        data.labels = obs.iloc[
+            :, position(options.labels, obs.columns, Option("labels"))
+        ].to_numpy()
     return data
 
 
@@ -111,11 +126,19 @@ def _old(file: Any, options: Options) -> Parts:
     _check_size(file)
     is_hdf5 = isinstance(file, h5py.File)
     cells = anndata.read_h5ad(file.filename) if is_hdf5 else anndata.read_zarr(file)
-    matrices = {"X": (cells.X, cells.var)}
+    return _in_memory(cells, options)
+
+
+def _in_memory(cells: Any, options: Options) -> Parts:
+    matrices = {} if cells.X is None else {"X": (cells.X, cells.var)}
     if cells.raw is not None:
         matrices["raw"] = cells.raw.X, cells.raw.var
-    matrices |= {f"layers/{key}": (X, cells.var) for key, X in cells.layers.items()}
+    matrices |= {f"layers/{key}": (X, cells.var) for key, X in cells.layers.items() if key}
     matrices |= {f"obsm/{key}": (X, None) for key, X in cells.obsm.items()}
     name = choose_matrix(list(matrices), options)
     X, var = matrices[name]
-    return list(matrices), name, as_floats(X) if sparse.issparse(X) else X, cells.obs, var
+    if sparse.issparse(X):
+        X = as_floats(X)
+    elif not isinstance(X, np.ndarray | pd.DataFrame):  # It is backed by a file, or lazy.
+        X = map_rows(lambda b: as_floats(b.compute() if is_dask_array(b) else b), X, "Reading")
+    return list(matrices), name, X, cells.obs, var

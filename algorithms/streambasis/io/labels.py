@@ -1,15 +1,16 @@
 """The true classes, from a file of their own: one a line, or beside the rows' names."""
 
-import csv
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from streambasis.io.cells import as_text
+from streambasis.core.notes import Note, Option
 from streambasis.io.data import Data, InputError, Options, listing, position
+from streambasis.io.records import split_line
 from streambasis.io.text import read_lines
+from streambasis.io.values import as_text
 
 NO_CLASS = ("", "na", "n/a", "#n/a", "<na>", "nan")
 
@@ -24,13 +25,15 @@ def read_labels(path: Path, data: Data, used: np.ndarray, options: Options) -> n
     try:
         lines = [line.rstrip("\r\n") for line in read_lines(path, options.encoding)]
     except (InputError, UnicodeDecodeError):
-        raise InputError(f"{path} is not a text file of classes; see --encoding") from None
+        raise InputError(
+            f"{path} is not a text file of classes; see ", Option("encoding")
+        ) from None
     filled = [line for line in lines if line.strip()]
     if table := _as_table(filled):
         if (joined := _join(table, data, path, options)) is not None:
             return joined
         if options.labels_column:
-            column = position(options.labels_column, table[0], "--labels-column")
+            column = position(options.labels_column, table[0], Option("labels_column"))
             lines = filled = [row[column] for row in table[1:]]
         elif (
             len({row[0] for row in table}) == len(table) > 3 or len(set(filled)) == len(filled) > 9
@@ -40,7 +43,7 @@ def read_labels(path: Path, data: Data, used: np.ndarray, options: Options) -> n
                 f"its rows ({listing(data.rows[:3])}); make them agree, or give one class a line"
             )
     elif options.labels_column:
-        position(options.labels_column, filled[:1], "--labels-column")
+        position(options.labels_column, filled[:1], Option("labels_column"))
         lines, filled = lines[lines.index(filled[0]) + 1 :], filled[1:]
     for classes in filled, lines:  # An empty line may stand for a row without a class.
         for rows in used, np.ones_like(used):
@@ -54,7 +57,7 @@ def read_labels(path: Path, data: Data, used: np.ndarray, options: Options) -> n
 def _as_table(lines: list[str]) -> list[list[str]] | None:
     """The cells, if most lines have the same number of them, and more than one."""
     for separator in "\t;, ":
-        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        rows = [split_line(line, separator) for line in lines]
         ((width, count),) = Counter(map(len, rows)).most_common(1) or [(0, 0)]
         if width > 1 and count >= min(0.75 * len(rows), len(rows) - 1):
             while len(rows) > 1 and len(rows[0]) < width > len(rows[1]):  # A title.
@@ -85,13 +88,16 @@ def _join(table: list[list[str]], data: Data, path: Path, options: Options) -> n
 
     others = [j for j in range(len(columns)) if j != key]
     if options.labels_column:
-        others = [position(options.labels_column, table[0], "--labels-column")]
+        others = [position(options.labels_column, table[0], Option("labels_column"))]
     if len(others) > 1:
         headings = listing((table[0][j] for j in others), 30)
-        raise InputError(f"choose the classes in {path} with --labels-column: {headings}")
+        raise InputError(
+            f"choose the classes in {path} with ", Option("labels_column"), f": {headings}"
+        )
     classes: dict[str, str] = {}
     for name, own in zip(keys, as_text(np.array(columns[others[0]], object)), strict=True):
         if classes.setdefault(name, own) != own and name in known:
             raise InputError(f"{path} gives {name!r} two classes, {classes[name]!r} and {own!r}")
-    data.notes.append(f"Classes from {path}, joined by name to {names.isin(classes).sum():,} rows.")
+    text = f"Classes from {path}, joined by name to {names.isin(classes).sum():,} rows."
+    data.notes.append(Note("classes", text))
     return np.array([classes.get(name, "") for name in names], object)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.datasets import load_svmlight_file
 
+from streambasis.core.notes import Note, Option
 from streambasis.io.data import MAX_COLUMNS, Data, InputError, Options, check_shape
 from streambasis.io.text import read_lines
 
@@ -21,24 +22,26 @@ def read_libsvm(path: Path, options: Options) -> Data:
     lowest, highest = (int(X.indices.min()), int(X.indices.max())) if X.nnz else (1, 0)
     first = min(lowest, 1) if options.first_index is None else options.first_index
     if lowest < first:
-        raise InputError("it has an index 0 where they count from 1; see --first-index")
+        raise InputError("it has an index 0 where they count from 1; see ", Option("first_index"))
     found = highest + 1 - first
     width = found if options.width is None else options.width
     check_shape((X.shape[0], max(width, found)), options.transpose)
     X.resize(X.shape[0], width + first)
-    data = Data(X[:, first:], first_index=first, notes=[f"Indices count from {first}."])
+    data = Data(
+        X[:, first:], first_index=first, notes=[Note("first_index", f"Indices count from {first}.")]
+    )
     if found > width:
-        data.notes.append(f"Left out: columns {width + 1:,} to {found:,}, beyond the width.")
+        data.left_out(f"columns {width + 1:,} to {found:,}, beyond the width")
     if multilabel and any(len(own) > 1 for own in classes):
         if options.labels == "label":
             raise InputError("it is a multi-label file, so its rows have no one class to score")
-        data.notes.append("Left out: the classes, since it is a multi-label file.")
+        data.left_out("the classes, since it is a multi-label file")
         return data
     if multilabel:
         classes = np.array([own[0] if own else np.nan for own in classes])
     known = classes[~np.isnan(classes)]
     if options.labels is None and ((known % 1).any() or len(np.unique(known)) < 2):
-        data.notes.append("Left out: each line's first field, which holds no classes.")
+        data.left_out("each line's first field, which holds no classes")
     elif options.labels in (None, "label") and not options.transpose:
         data.labels = classes
     return data

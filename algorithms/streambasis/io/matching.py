@@ -9,7 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from streambasis.core.blocks import map_rows
-from streambasis.io.data import Data, InputError, listing, positions, warn
+from streambasis.core.notes import Note, Option
+from streambasis.io.data import Data, InputError, listing, positions
 from streambasis.io.selection import numbered
 
 
@@ -18,24 +19,29 @@ def find_columns(data: Data, wanted: Sequence[Any], named: bool) -> list[int | N
     if named and data.named:
         namings = [data.columns, *map(numbered, data.aliases)]
         places = max((_by_name(wanted, names) for names in namings), key=_found)
-        if _are_positions(wanted) and data.format in ("h5ad", "zarr"):
-            warn(
+        if _are_positions(wanted) and data.format in ("h5ad", "zarr", "anndata"):
+            text = (
                 "The model's features are named 0, 1, 2, ..., so they are matched by position. "
                 "The labels are wrong unless this file has them in the same order."
             )
+            data.notes.append(Note.warning("by_position", text))
         return places
     if len(wanted) == len(data.columns):
         if named or data.named:
-            data.notes.append(
-                "Columns are matched by position, as the file or the model has no names."
-            )
+            text = "Columns are matched by position, as the file or the model has no names."
+            data.notes.append(Note("by_position", text))
         return list(range(len(wanted)))
     # Numbers identify columns only where the model itself skipped some, such as its classes.
     places = positions(wanted, data.columns)
     if None in places or data.named or int(wanted[-1]) != len(data.columns):
         raise InputError(
             f"the model has {len(wanted):,} features and the file {len(data.columns):,}, with no "
-            "names to match them by; see --drop, --labels and --transpose"
+            "names to match them by; see ",
+            Option("drop"),
+            ", ",
+            Option("labels"),
+            " and ",
+            Option("transpose"),
         )
     return places
 
@@ -44,7 +50,8 @@ def arrange(data: Data, places: list[int | None]) -> Any:
     """The matrix with its columns in these places' order, and zeros where there is none."""
     found = [place for place in places if place is not None]
     if len(unused := data.columns.delete(found)):
-        data.notes.append(f"Left out (not in the model): {listing(unused)}.")
+        text = f"Left out (not in the model): {listing(unused)}."
+        data.notes.append(Note("left_out", text, columns=unused))
     if places == list(range(len(data.columns))):
         return data.X
     targets = [j for j, place in enumerate(places) if place is not None]

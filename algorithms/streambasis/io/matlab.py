@@ -11,6 +11,7 @@ from scipy import sparse
 
 from streambasis.io.arrays import from_variables
 from streambasis.io.child import in_child
+from streambasis.io.damage import blaming_the_file
 from streambasis.io.data import Data, InputError, Options, check_bytes
 from streambasis.io.hdf5 import check_size
 
@@ -31,6 +32,7 @@ def read_mat(path: Path, options: Options) -> Data:
     return from_variables(arrays, shapes, options)
 
 
+@blaming_the_file("mat")
 def _before_hdf5(path: str) -> dict[str, Any]:
     variables = scipy.io.whosmat(path)
     check_bytes(8 * sum(math.prod(shape) for _, shape, kind in variables if kind != "sparse"))

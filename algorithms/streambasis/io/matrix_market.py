@@ -7,9 +7,11 @@ from typing import IO, Any
 
 import scipy.io
 
+from streambasis.core.notes import Note
 from streambasis.core.progress import busy
 from streambasis.io.arrays import from_matrix
 from streambasis.io.child import in_child
+from streambasis.io.damage import blaming_the_file
 from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
 from streambasis.io.text import MAX_LINE, open_file
 
@@ -20,11 +22,15 @@ def read_mtx(path: Path, options: Options) -> Data:
     data = from_matrix(in_child(_parse, path, options.transpose), options)
     if any(path.parent.glob("*barcodes.tsv*")):
         data.notes.append(
-            "Read without the barcodes beside it: for cells in rows, give its folder."
+            Note(
+                "no_barcodes",
+                "Read without the barcodes beside it: for cells in rows, give its folder.",
+            )
         )
     return data
 
 
+@blaming_the_file("mtx")
 def _parse(path: Path, transpose: bool) -> Any:
     with open_file(path) as file, busy("Reading"):
         # R writes 100000 as 1e+05 under an integer header too, which SciPy would read as 1.

@@ -1,105 +1,109 @@
-"""Excel workbooks and Parquet files. Their columns are sorted as those of a CSV file are."""
+"""Excel workbooks. A sheet has titles, blank rows and numbers typed as text, as a CSV file has."""
 
-import csv
-import tempfile
 import warnings
 import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import openpyxl
 import pandas as pd
 
-from streambasis.io.columns import Roles, from_cells
-from streambasis.io.data import (
-    Data,
-    InputError,
-    Options,
-    check_bytes,
-    check_shape,
-    choose_matrix,
-    listing,
-)
-from streambasis.io.table import read_table
-from streambasis.io.table_layout import NUMBER
+from streambasis.core.notes import InputError, Note
+from streambasis.io.amounts import NUMBER, decimal_mark
+from streambasis.io.data import Options, check_bytes, choose_matrix, listing
+from streambasis.io.roles import Table
+from streambasis.io.table_layout import filled_rows, find_layout
+
+Places = list[tuple[int, int]]  # Rows and columns, from 0.
 
 
-def read_xlsx(path: Path, options: Options) -> Data:
-    import openpyxl
-
+def read_xlsx(path: Path, options: Options) -> Table:
     with zipfile.ZipFile(path) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
+        books = [name for name in archive.namelist() if name.endswith("workbook.xml")]
+        is_stale = any(b'fullCalcOnLoad="1"' in archive.read(name) for name in books)
     with (
         warnings.catch_warnings(action="ignore"),  # About styles and other parts that are not used.
         path.open("rb") as file,
-        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as book,
+        closing(openpyxl.load_workbook(file, read_only=True)) as typed,
+        closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as computed,
     ):
-        names = [sheet.title for sheet in book.worksheets if any(_rows(sheet))]
+        names = [s.title for s in typed.worksheets if any(map(_values, _rows(s)))]
         if not names:
             raise InputError("it is empty")
-        tables = [name for name in names if _has_numbers(book[name])]
+        tables = [name for name in names if _has_numbers(computed[name])]
         name = choose_matrix(names if options.matrix else tables or names[:1], options)
-        rows, width = [], 0
-        for row in _rows(book[name]):
-            rows.append(row)
-            width = max(width, len(row))
-            check_bytes(8 * len(rows) * width)
-    margin = min(next(j for j, cell in enumerate(row) if cell) for row in rows if row)
-    # A sheet has titles, blank rows and numbers typed as text, just as its CSV export has.
-    with tempfile.TemporaryDirectory() as folder:
-        export = Path(folder, "sheet.csv")
-        with export.open("w", encoding="utf-8", newline="") as text:
-            csv.writer(text).writerows((row + [""] * (width - len(row)))[margin:] for row in rows)
-        data = read_table(export, replace(options, encoding="utf-8"), separator=",")
-    data.matrix = name
+        rows, formulas = _read(typed[name])
+        if formulas:
+            formulas = _fill_in_results(rows, formulas, computed[name], is_stale)
+    table = _as_table(rows, formulas, options)
+    table.matrix = name
     if others := [other for other in names if other != name]:
-        data.notes.insert(0, f"Sheet {name!r}. Left out: {listing(others)}.")
-    return data
+        table.notes.insert(0, Note("matrix", f"Sheet {name!r}. Left out: {listing(others)}."))
+    return table
+
+
+def _as_table(rows: list[list[Any]], formulas: Places, options: Options) -> Table:
+    width = max(map(len, rows))
+    rows = [row + [None] * (width - len(row)) for row in rows]
+    margin = next((j for j in range(width) if any(row[j] is not None for row in rows)), 0)
+    rows = [row[margin:] for row in rows]
+    layout = find_layout([["" if c is None else str(c) for c in r] for r in rows[:1000]], options)
+    body = rows[layout.skip :]
+    texts = [(j, c) for row in body[:1000] for j, c in enumerate(row[:200]) if isinstance(c, str)]
+    lines = defaultdict(set)
+    for i, j in formulas:
+        if i >= layout.skip:
+            lines[j - margin].add(i + 1)
+    cells = filled_rows(pd.DataFrame(body), layout, layout.notes)
+    decimal = options.decimal or decimal_mark(texts)
+    return Table(cells, layout.names, decimal, True, layout.notes, formulas=dict(lines))
+
+
+def _read(sheet: Any) -> tuple[list[list[Any]], Places]:
+    """The values, and where the formulas are."""
+    rows: list[list[Any]] = []
+    formulas, width = [], 0
+    for cells in _rows(sheet):
+        formulas += [(len(rows), j) for j, cell in enumerate(cells) if cell.data_type == "f"]
+        rows.append(_values(cells))
+        width = max(width, len(rows[-1]))
+        check_bytes(8 * len(rows) * width)
+    return rows, formulas
+
+
+def _fill_in_results(rows: list[list[Any]], formulas: Places, sheet: Any, is_stale: bool) -> Places:
+    """Returns the formulas that were never computed: they have no result, or 0 for all."""
+    places, results = set(formulas), {}
+    for i, cells in enumerate(_rows(sheet)):
+        results |= {(i, j): cell for j, cell in enumerate(cells) if (i, j) in places}
+    are_fake = is_stale and not any(cell.value for cell in results.values())
+    for (i, j), cell in results.items():
+        rows[i][j] = None if are_fake else _value(cell)
+    return [at for at, c in results.items() if are_fake or (c.value, c.data_type) == (None, "n")]
 
 
 def _has_numbers(sheet: Any) -> bool:
     """Unlike a sheet of remarks."""
-    return sum(any(map(NUMBER.fullmatch, row)) for row in islice(_rows(sheet), 100)) > 1
+    rows = map(_values, islice(_rows(sheet), 100))
+    return sum(any(NUMBER.fullmatch(str(cell)) for cell in row) for row in rows) > 1
 
 
-def _rows(sheet: Any) -> Any:
+def _rows(sheet: Any) -> Iterator[Any]:
     sheet.reset_dimensions()  # Some programs declare a wrong size, which would cut the sheet.
-    for cells in sheet.iter_rows(values_only=True):
-        row = ["" if cell is None else " ".join(str(cell).split()) for cell in cells]
-        while row and not row[-1]:
-            row.pop()
-        yield row
+    return sheet.iter_rows()
 
 
-def read_parquet(path: Path, options: Options) -> Data:
-    import pyarrow.dataset
-
-    source = pyarrow.dataset.dataset(path, format="parquet")
-    shape = source.count_rows(), len(source.schema)
-    check_shape(shape, options.transpose)
-    check_bytes(8 * shape[0] * shape[1])
-    frame = pd.read_parquet(path)
-    if frame.index.names != [None] or not isinstance(frame.index, pd.RangeIndex):
-        if frame.index.nlevels == 1 and options.index is None and frame.index.is_unique:
-            options = replace(options, index=str(frame.index.name or "") or None)
-        headings = [name or "" for name in frame.index.names]
-        frame = frame.reset_index(names=headings, allow_duplicates=True)
-    frame = pd.concat([_spread(column) for _, column in frame.items()], axis=1)
-    roles = Roles.find([str(name).strip() for name in frame], frame.shape[1], options)
-    frame = frame.set_axis(range(frame.shape[1]), axis=1).set_axis(range(1, len(frame) + 1))
-    data = from_cells(frame, roles, options.decimal or ".", options)
-    data.files = [Path(file) for file in source.files] if path.is_dir() else []
-    return data
+def _values(cells: Any) -> list[Any]:
+    row = list(map(_value, cells))
+    while row and row[-1] is None:
+        row.pop()
+    return row
 
 
-def _spread(column: pd.Series) -> pd.Series | pd.DataFrame:
-    """A column of equally long vectors, such as embeddings, becomes a column for each entry."""
-    if column.dtype != object or not any(isinstance(c, np.ndarray | dict) for c in column):
-        return column
-    if len({getattr(cell, "shape", None) for cell in column}) == 1 and np.ndim(column.iloc[0]):
-        vectors = pd.DataFrame(np.stack(column.tolist()), column.index)
-        return vectors.add_prefix(f"{column.name}_")
-    return column.astype(str)
+def _value(cell: Any) -> Any:
+    return (" ".join(cell.value.split()) or None) if isinstance(cell.value, str) else cell.value

@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis.core.notes import InputError
 from streambasis.core.progress import busy
-from streambasis.io.columns import Roles, from_cells
-from streambasis.io.data import Data, InputError, Options, check_bytes, check_shape
-from streambasis.io.table_layout import Layout, find_layout
+from streambasis.io.amounts import decimal_mark
+from streambasis.io.data import Options, check_bytes, check_shape
+from streambasis.io.records import check_quotes, find_separator, read_head, split
+from streambasis.io.roles import Roles, Table
+from streambasis.io.table_layout import Layout, filled_rows, find_layout
 from streambasis.io.text import open_file, read_lines
 
 # From version 3.1 pandas has one converter, which is exact, and no longer takes this argument.
@@ -16,50 +19,46 @@ PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
 EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
 
 
-def read_table(path: Path, options: Options, separator: str | None = None) -> Data:
+def read_table(path: Path, options: Options) -> Table:
     with busy("Reading"):
-        layout = _survey(path, options, separator)
-        roles = Roles.find(layout.names, layout.width, options)
-        cells = _cells(path, options, layout, roles.as_text)
-    data = from_cells(cells, roles, layout.decimal, options)
-    data.notes[:0] = layout.notes
-    return data
+        head = read_head(path, options.encoding)
+        separator = find_separator(head)
+        n_lines = size = has_quotes = 0
+        for line in read_lines(path, options.encoding):
+            n_lines, size, has_quotes = n_lines + 1, size + len(line), has_quotes or '"' in line
+        notes = check_quotes(read_lines(path, options.encoding), separator) if has_quotes else []
+        rows = list(split(head, separator))
+        layout = find_layout(rows, options)
+        check_shape((n_lines, layout.width), options.transpose)
+        check_bytes(8 * n_lines * layout.width)
+        if n_lines * layout.width > 10 * size + 10**6:
+            raise InputError(f"most of its rows are far shorter than its {layout.width:,} columns")
+        texts = [(j, c.strip()) for row in rows[layout.skip :] for j, c in enumerate(row[:200])]
+        decimal = options.decimal or decimal_mark(texts, separator)
+        cells = _cells(path, options, layout, separator, decimal)
+    notes = layout.notes + notes
+    return Table(filled_rows(cells, layout, notes), layout.names, decimal, True, notes)
 
 
-def _survey(path: Path, options: Options, separator: str | None) -> Layout:
-    """One quick pass, to find the layout and to refuse what would not fit."""
-    head: list[str] = []
-    n_lines = size = 0
-    for n_lines, line in enumerate(read_lines(path, options.encoding), 1):
-        size += len(line)
-        if n_lines <= 20 or (n_lines <= 1000 and size < 2**19):
-            head.append(line)
-    layout = find_layout(head, options, separator)
-    check_shape((n_lines, layout.width), options.transpose)
-    check_bytes(8 * n_lines * layout.width)
-    if n_lines * layout.width > 10 * size + 10**6:
-        raise InputError(f"most of its rows are far shorter than its {layout.width:,} columns")
-    return layout
-
-
-def _cells(path: Path, options: Options, layout: Layout, as_text: set[int | None]) -> pd.DataFrame:
-    """The rows that hold anything, indexed by their numbers in the file."""
+def _cells(
+    path: Path, options: Options, layout: Layout, separator: str, decimal: str | None
+) -> pd.DataFrame:
+    """Where the decimal mark is in doubt all stays text, so that each column can be judged."""
+    as_text = Roles(layout.names, layout.width, options).as_text
     with open_file(path, options.encoding) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # Such columns are checked later.
-        cells = pd.read_csv(
+        return pd.read_csv(
             file,
-            sep=layout.separator,
-            decimal=layout.decimal,
+            sep=separator,
+            decimal=decimal or ".",
             skiprows=layout.skip,
             header=None,
             names=range(layout.width),
             index_col=False,
-            dtype={j: str for j in as_text if j is not None},
+            dtype=dict.fromkeys(as_text, str) if decimal else str,
             keep_default_na=False,
             na_values=[""],
             skip_blank_lines=False,
             skipinitialspace=True,
             **EXACT_FLOATS,
         )
-    cells.index += layout.skip + 1
-    return cells.dropna(how="all")

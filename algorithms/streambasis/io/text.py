@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from streambasis.core.notes import Option
 from streambasis.io.data import MAX_ROWS, InputError, check_bytes
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -16,7 +17,10 @@ MAX_LINE = 2**26
 def open_file(path: Path, encoding: str | None = None) -> IO[Any]:
     """As text in the given encoding, with any kind of line end; without one, as bytes."""
     opener = OPENERS.get(path.suffix.lower(), open)
-    return opener(path, "rt" if encoding else "rb", encoding=encoding)
+    try:
+        return opener(path, "rt" if encoding else "rb", encoding=encoding)
+    except LookupError:
+        raise InputError(Option("encoding", encoding), " names no known encoding") from None
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
@@ -32,5 +36,6 @@ def read_lines(path: Path, encoding: str) -> Iterator[str]:
             if len(line) == MAX_LINE:
                 raise InputError(f"a line is longer than the limit of {MAX_LINE >> 20} MiB")
             if "\0" in line:
-                raise InputError("it holds NUL bytes; if it is UTF-16 text, pass --encoding utf-16")
+                fix = Option("encoding", "utf-16")
+                raise InputError("it holds NUL bytes; if it is UTF-16 text, pass ", fix)
             yield line

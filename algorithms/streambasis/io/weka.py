@@ -7,8 +7,9 @@ from pathlib import Path
 import arff
 import pandas as pd
 
-from streambasis.io.columns import Roles, from_cells
-from streambasis.io.data import Data, InputError, Options, check_bytes
+from streambasis.core.notes import InputError
+from streambasis.io.data import Options, check_bytes
+from streambasis.io.roles import Table
 from streambasis.io.text import read_lines
 
 DECLARATION = re.compile(
@@ -48,10 +49,6 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
         yield line.strip()
 
 
-def read_arff(path: Path, options: Options) -> Data:
-    table = arff_table(path, options.encoding)
-    if table.empty:
-        raise InputError("it has no rows")
-    roles = Roles.find(list(table), table.shape[1], options)
-    cells = table.set_axis(range(table.shape[1]), axis=1).set_axis(range(1, len(table) + 1))
-    return from_cells(cells, roles, ".", options)
+def read_arff(path: Path, options: Options) -> Table:
+    frame = arff_table(path, options.encoding)
+    return Table(frame.set_axis(range(frame.shape[1]), axis=1), list(frame))
