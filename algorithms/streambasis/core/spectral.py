@@ -111,7 +111,10 @@ def _embed(
 def top_eigenvectors(
     apply: Callable[[np.ndarray], np.ndarray], start: np.ndarray, k: int
 ) -> np.ndarray:
-    """Restarted block Lanczos, which finds repeated eigenvalues and needs few passes."""
+    """Restarted block Lanczos, which finds repeated eigenvalues and needs few passes.
+
+    SciPy's `lobpcg` needs at least twice the passes, and a tolerance that is known beforehand.
+    """
     n, width = start.shape
     capacity = min(n, 8 * width)
     basis, images = np.empty((2, capacity, n))

@@ -94,6 +94,7 @@ def borrowable(cells: Cells, planned: Sequence[Cell]) -> list[Borrowable]:
             }
             here = [c.method for c in planned if (c.experiment, c.dataset) == (name, dataset)]
             is_default = is_shipped and protocol == defaults.protocol(name, dataset)
+            is_default &= design.measure != "ev"  # The first release drew other recovery data.
             left_out = [*here, *design.on(dataset).without]
             wanted.append(
                 Borrowable(name, dataset, protocol, is_default, design.row_length, own, left_out)
