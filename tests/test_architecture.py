@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import re
 import shutil
 import subprocess
 import sys
@@ -58,10 +59,21 @@ def test_the_library_does_not_name_the_baselines():
         assert "streambasis_baselines" not in path.read_text("utf-8"), path
 
 
+def flags_named(source):
+    texts = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
+    return [flag for text in texts for flag in re.findall(r"(?<![\w-])--[a-z][a-z-]+", str(text))]
+
+
+def test_only_the_command_line_names_flags():
+    assert flags_named('f"{name} - a name--is odd; pass --drop-row"') == ["--drop-row"]
+    for path in (ROOT / "algorithms").rglob("*.py"):
+        assert path.parent.name == "cli" or not flags_named(path.read_text("utf-8")), path
+
+
 def test_the_estimators_need_no_reader_s_package():
     # scikit-learn loads pandas wherever it is installed, so they are made unavailable.
     script = (
         "import sys; sys.modules.update(dict.fromkeys(['pandas', 'h5py', 'anndata', 'dask'])); "
-        "import streambasis"
+        "from streambasis import OLRSC, NeighborCut, OnlineConvexMF, load_model, spectral_labels"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -62,7 +62,7 @@ def test_links_between_pages_lead_somewhere():
 
 def test_importing_the_library_compiles_nothing_and_leaves_the_suite_out(tmp_path):
     modules = subprocess.check_output(
-        [sys.executable, "-c", "import sys, streambasis; print(*sys.modules)"],
+        [sys.executable, "-c", "import sys; from streambasis import *; print(*sys.modules)"],
         env={**os.environ, "NUMBA_CACHE_DIR": str(tmp_path)},
         text=True,
     ).split()

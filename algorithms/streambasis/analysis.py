@@ -3,19 +3,25 @@
 import html
 import os
 from dataclasses import fields
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from streambasis import saving
-from streambasis.core.notes import Note, Option, warn_in_python
+from streambasis.core.notes import InputError, Note, Option, warn_in_python
 from streambasis.explain.findings import Findings
 from streambasis.explain.report import render_report
 from streambasis.fitting import fit_rows, make_estimator
+from streambasis.io import READERS
+from streambasis.io.data import listing
 from streambasis.predicting import predict_rows
 from streambasis.prepare.reading import read_rows, source_name
 from streambasis.prepare.settings import Settings
+
+CHOICES = {"format": READERS, "missing": ("fill", "skip"), "decimal": (".", ",")}
+LEAST = {"n_clusters": 1, "genes": 1, "width": 1, "pca": 0, "min_counts": 0, "header": 0}
 
 
 def analyze(data: Any, n_clusters: int | None = None, **options: Any) -> "Analysis":
@@ -52,6 +58,8 @@ class Analysis:
     ----------
     labels, markers, representatives : DataFrame
         The tables that ``streambasis fit`` writes under these names.
+    categories : DataFrame
+        For the text columns with few values, each value's share in a cluster and elsewhere.
     notes : list of Note
         What was read, left out and done, and the warnings. A note reads as a sentence, and has a
         ``kind``, ``is_warning``, and the ``rows``, ``columns`` and ``options`` that it concerns.
@@ -63,6 +71,7 @@ class Analysis:
         self._found, self._name, self._call = found, name, call
         self.labels, self.markers = found.labels, found.markers
         self.representatives, self.estimator = found.representatives, found.estimator
+        self.categories = found.categories
         self.notes: list[Note] = list(found.data.notes)
 
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
@@ -72,14 +81,13 @@ class Analysis:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the files of ``streambasis fit``."""
-        saving.save(self._found, saving.fit_writers(self._found, self._report()), Path(folder))
-
-    def _report(self) -> str:
-        return render_report(self._found, self._name, self._call, str)
+        report = render_report(self._found, self._name, self._call, str, saving.FIT_FILES)
+        saving.save(self._found, saving.fit_writers(self._found, report), Path(folder))
 
     def _repr_html_(self) -> str:
         # In a frame of its own, so that its styles and the notebook's keep apart.
-        page, style = html.escape(self._report()), "width: 100%; height: 45rem; border: 0"
+        page = html.escape(render_report(self._found, self._name, self._call, str))
+        style = "width: 100%; height: 45rem; border: 0"
         return f'<iframe title="Clusters" style="{style}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
@@ -91,12 +99,17 @@ def _source(data: Any) -> Any:
 
 
 def _settings(options: dict[str, Any]) -> Settings:
-    """Options as people write them: None for the default, and one name where a list belongs."""
+    """None stands for an option's default. The checks are those that the flags' parser makes."""
+    names = {each.name for each in fields(Settings)}
     given = {"seed" if name == "random_state" else name: value for name, value in options.items()}
-    defaults = {each.name: each.default for each in fields(Settings)}
+    if unknown := given.keys() - names:
+        raise TypeError(
+            f"there is no option {listing(unknown)}; they are {listing(sorted(names), 40)}"
+        )
+    given = {name: value for name, value in given.items() if value is not None}
     for name, value in given.items():
-        if name not in defaults:
-            raise TypeError(f"{Option(name)} is none of the options {', '.join(sorted(defaults))}")
-        if defaults[name] == () and value is not None:
-            given[name] = list(map(str, value if pd.api.types.is_list_like(value) else [value]))
-    return Settings(**{name: value for name, value in given.items() if value is not None})
+        if name in CHOICES and value not in CHOICES[name]:
+            raise InputError(Option(name, value), f" is none of {listing(CHOICES[name], 20)}")
+        if name in LEAST and not (isinstance(value, Integral) and int(value) >= LEAST[name]):
+            raise InputError(Option(name, value), f" is not a whole number from {LEAST[name]}")
+    return Settings(**given)

@@ -1,17 +1,21 @@
 """The steps from rows that have been read to a fitted model."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from streambasis.core.blocks import map_rows
+from streambasis.core.blocks import map_rows, take_rows
 from streambasis.core.model_file import find_estimator
 from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import progress
 from streambasis.explain.findings import Findings
-from streambasis.explain.labels import note_agreement
+from streambasis.explain.labels import main_classes, note_agreement, note_empty_rows
+from streambasis.explain.markers import Features
 from streambasis.explain.suspects import (
+    Model,
     check_clusters,
     check_columns,
     check_orientation,
@@ -19,12 +23,14 @@ from streambasis.explain.suspects import (
 )
 from streambasis.io import Data
 from streambasis.io.data import listing
+from streambasis.prepare.documents import Vocabulary
 from streambasis.prepare.gene_novelty import GeneNovelty
-from streambasis.prepare.moments import column_moments
+from streambasis.prepare.moments import Moments, column_moments
 from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
 from streambasis.prepare.reading import settle_counts
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
+from streambasis.prepare.typed import owners
 
 METHODS = {
     "neighbor-cut": "NeighborCut",
@@ -33,6 +39,7 @@ METHODS = {
     "orpca": "ORPCA",
     "online-mf": "OnlineMF",
 }
+WIDE = 30  # With so many columns, a row of zeros is a blank and not a point like any other.
 
 
 def make_estimator(settings: Settings) -> Any:
@@ -56,8 +63,10 @@ def make_estimator(settings: Settings) -> Any:
     return estimator
 
 
-def prepare_rows(data: Data, settings: Settings) -> tuple[Preparation, Any]:
-    """Also warns of rows and columns that would mislead any method."""
+def prepare_rows(
+    data: Data, settings: Settings, judge_columns: bool = True
+) -> tuple[Preparation, Any]:
+    """Also warns of rows and columns that would mislead a method that takes them as they are."""
     check_orientation(data, bool(settings.counts), settings.transpose)
     settings = settle_counts(data, settings)
     if (k := settings.n_clusters or 1) > len(data.rows):
@@ -71,8 +80,9 @@ def prepare_rows(data: Data, settings: Settings) -> tuple[Preparation, Any]:
     if steps := preparation.steps():
         data.notes.append(Note("prepared", f"Prepared: {', '.join(steps)}."))
     X = preparation.apply(data.X)
-    far = check_rows(data, preparation, X)
-    check_columns(data, preparation, far, by_direction=settings.method in ("olrsc", "orpca"))
+    check_rows(data, preparation, X)
+    if judge_columns:
+        check_columns(data, preparation, by_direction=settings.method in ("olrsc", "orpca"))
     return preparation, X
 
 
@@ -93,9 +103,15 @@ def cluster_rows(estimator: Any, X: Any, notes: list[Note]) -> np.ndarray:
 
 
 def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
-    preparation, X = prepare_rows(data, settings)
+    # NeighborCut chooses its own way to compare rows, so its columns are judged after the fit.
+    adapts = settings.method == "neighbor-cut"
+    vocabulary = _words_as_columns(data) if data.text and not len(data.columns) else None
+    preparation, X = prepare_rows(data, settings, judge_columns=not adapts)
+    recipe = _recipe(data, settings, preparation, vocabulary)
+    X, empty = recipe.for_estimator(X, data.X), recipe.empty_rows(data.X)
+    note_empty_rows(data, empty)
     try:
-        clusters = cluster_rows(estimator, X, data.notes)
+        clusters = _cluster_all(estimator, X, empty & adapts, data.notes)
     except TypeError as error:
         if not settings.set:
             raise
@@ -103,23 +119,75 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     sizes = np.bincount(clusters, minlength=settings.n_clusters or 0)
     shown = ", ".join(map(str, sizes[:30])) + ", ..." * (len(sizes) > 30)
     data.notes.append(Note("sizes", f"Rows in each cluster: {shown}."))
-    moments = column_moments(data.X, preparation.as_features, clusters)
-    check_clusters(data, preparation, moments)
-    note_agreement(data, clusters)
 
-    recipe = Recipe(
-        columns=[str(name) for name in data.columns],
-        named=data.named,
-        first_index=data.first_index,
-        matrix=data.matrix,
-        categorical=list(settings.categorical),
-        fills_gaps=settings.missing == "fill",
-        preparation=preparation,
-    )
+    moments = column_moments(data.X, preparation.as_features, clusters)
+    if not vocabulary:
+        if adapts:
+            model = Model(partial(_coordinates, estimator, recipe), moments)
+            check_columns(data, preparation, model=model)
+        check_clusters(data, preparation, moments)
+    note_agreement(data, clusters)
+    if data.labels is not None:
+        recipe.main_classes = main_classes(data.labels, clusters)
     if not preparation.counts:
         recipe.means = moments.pooled(slice(None)).means[0]
     elif recipe.fills_gaps:  # The moments are those of logarithms.
         recipe.means = column_means(data.X)
-    if preparation.counts and hasattr(estimator, "novelty"):
+    if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
-    return Findings(data, settings, estimator, recipe, X, clusters, moments)
+    features = _features(data, recipe, moments, clusters)
+    return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
+
+
+def _words_as_columns(data: Data) -> Vocabulary:
+    vocabulary, data.X = Vocabulary.fit(data)
+    data.columns = pd.Index(vocabulary.words)
+    text = f"The text of {listing(data.text)} became the TF-IDF of {len(data.columns):,} words."
+    data.notes.append(Note("prepared", text, columns=data.text))
+    return vocabulary
+
+
+def _recipe(
+    data: Data, settings: Settings, preparation: Preparation, vocabulary: Vocabulary | None
+) -> Recipe:
+    n_numbers = owners(data.columns, data.categorical).count(None)
+    blanks = vocabulary is not None or not 0 < n_numbers < WIDE
+    return Recipe(
+        columns=[str(name) for name in data.columns],
+        named=data.named,
+        first_index=data.first_index,
+        matrix=data.matrix,
+        categorical=data.categorical,
+        fills_gaps=settings.missing == "fill",
+        preparation=preparation,
+        text=data.text if vocabulary else [],
+        vocabulary=vocabulary,
+        zero_is_empty=blanks and not preparation.counts,
+    )
+
+
+def _cluster_all(estimator: Any, X: Any, empty: np.ndarray, notes: list[Note]) -> np.ndarray:
+    """Empty rows are labelled after the fit, in which they would make a cluster of their own."""
+    if empty.all() or not empty.any():
+        return cluster_rows(estimator, X, notes)
+    filled = X[~empty] if isinstance(X, pd.DataFrame) else take_rows(X, ~empty)
+    found, first = cluster_rows(estimator, filled, notes), int(empty.argmax())
+    clusters = np.full(len(empty), estimator.predict(X[first : first + 1])[0])
+    clusters[~empty] = found
+    return clusters
+
+
+def _coordinates(estimator: Any, recipe: Recipe, rows: Any) -> np.ndarray:
+    return estimator.coordinates(recipe.for_estimator(recipe.preparation.apply(rows), rows))
+
+
+def _features(data: Data, recipe: Recipe, moments: Moments, clusters: np.ndarray) -> Features:
+    """Words say more than the entries of an embedding do."""
+    if recipe.vocabulary:
+        return Features(data.columns, moments, "words")
+    if data.text:
+        vocabulary, rows = Vocabulary.fit(data)
+        text = f"The text of {listing(data.text)} describes the clusters, and did not shape them."
+        data.notes.append(Note("described", text, columns=data.text))
+        return Features(pd.Index(vocabulary.words), column_moments(rows, groups=clusters), "words")
+    return Features(data.columns, moments, "genes" if recipe.preparation.counts else "values")

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
 from streambasis.core.blocks import as_floats, first_entry, map_rows
-from streambasis.io import Data, InputError, InputWarning
+from streambasis.io import Data, InputError, InputWarning, read
 from streambasis.io.data import Options, position
 from streambasis.io.genes import describe_genes
 from streambasis.io.matching import find_columns
@@ -50,6 +50,8 @@ class Preparer(TransformerMixin, BaseEstimator):
     def _as_data(self, X: Any) -> Data:
         if hasattr(X, "var_names"):
             return self._from_anndata(X)
+        if self.recipe.vocabulary:
+            return read(pd.DataFrame(X), self.recipe.reading(Options()))
         if not isinstance(X, pd.DataFrame):
             X = as_floats(X)
             if X.ndim != 2:

@@ -99,7 +99,7 @@ def _representation(adata: Any, name: str) -> Any:
     ):
         warnings.warn(
             "adata.X holds raw counts, so depth will shape the clusters. Normalise them and run "
-            "scanpy.pp.pca first, or use `streambasis fit --counts`.",
+            "scanpy.pp.pca first, or use streambasis.analyze(adata).",
             stacklevel=3,
         )
     return X

@@ -154,6 +154,29 @@ def test_the_examples_in_the_docs(run, page):
     assert not any("warning" in said for said in list(run_examples(run, page)))
 
 
+def test_the_walk_through_a_table(run, mirror):
+    shutil.copy(mirror / "penguins/penguins.csv", ".")
+    assert "This would work" in run("fit penguins.csv", 1).err
+    plain, with_categories, _ = run_examples(run, "tables.md")
+    assert "warning" not in plain + with_categories
+    assert min(score(plain), score(with_categories)) > 0.9
+    page = Path("penguins_clusters/report.html").read_text("utf-8")
+    assert "5,076, against 3,711" in page and "100% Biscoe, against 20%" in page
+
+
+def test_the_walk_through_documents(run, mirror):
+    shutil.copy(mirror / "20news/20news-bydate.tar.gz", ".")
+    by_words, _, _ = run_examples(run, "documents.md")
+    assert score(by_words) > 0.7
+    for folder in "posts_clusters", "embedded_clusters":
+        best = pd.read_csv(f"{folder}/markers.csv").query("rank <= 10")["feature"]
+        assert {"space", "hockey", "graphics"} <= set(best)
+
+
+def score(said):
+    return float(re.search(r"ARI (\S+)\.", said)[1])
+
+
 @pytest.mark.filterwarnings("ignore:Filled in")
 def test_the_page_on_single_cells(run, mirror):
     for file in mirror.glob("cellbench/sc_celseq2_5cl_p*"):

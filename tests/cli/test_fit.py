@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from made_up import GROUPS, KINDS, ari, cells, counts, measurements, warned, write_10x, write_lines
 
-from streambasis.explain.layout import lay_out
+from streambasis import load_model
 from streambasis.saving import FIT_FILES
 
 
@@ -35,7 +35,9 @@ def test_with_no_flag_at_all(run):
         )
         assert markers.loc[cluster, "feature"] == name
         assert markers.loc[cluster, "effect_size"] == pytest.approx(d, abs=1e-3)
-        assert typical.loc[cluster, "tree"] == ((own - own.mean()) ** 2).sum(axis=1).idxmin()
+        points = pd.DataFrame(load_model(out / "model.npz").coordinates(own.to_numpy()), own.index)
+        nearest = ((points - points.mean()) ** 2).sum(axis=1).idxmin()
+        assert typical.loc[cluster, "tree"].lstrip("'") == nearest
     page = (out / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;girth" in page and "<b>" not in page and "http" not in page
     assert page.count(": cluster ") == 90 and "Names of rows" in page
@@ -175,13 +177,3 @@ def test_cells_of_an_unseen_kind_and_an_empty_one_are_set_apart(run):
     found = pd.read_csv("p.csv")
     assert list(found) == ["row", "cluster", "confidence", "novelty"]
     assert found["novelty"][[0, *range(60, 90)]].min() > max(1, found["novelty"][1:60].max())
-
-
-def test_the_map_shows_clusters_that_two_components_would_not():
-    random = np.random.default_rng(0)
-    clusters = np.arange(240) % 8
-    X = random.normal(10 * np.eye(8)[clusters])
-    shown = lay_out(X, clusters, by_direction=False)
-    distances = np.linalg.norm(shown.points[:, None] - shown.points, axis=2) + 1e9 * np.eye(240)
-    own = clusters[shown.rows]
-    assert "t-SNE" in shown.caption and (own[distances.argmin(axis=1)] == own).all()

@@ -67,7 +67,7 @@ def test_a_row_named_total_among_numeric_identifiers(run):
     table = measurements().set_axis(np.arange(90) * 7 + 50).rename_axis("tree_id")
     table.loc["Total"] = table.sum()
     table.to_csv("a.csv")
-    assert "row 92 ('Total') holds totals" in run("fit a.csv -k 3 --out o", 1).err
+    assert "row 91 ('Total', line 92) holds totals" in run("fit a.csv -k 3 --out o", 1).err
     run("fit a.csv -k 3 --out o --drop-row Total")
     assert ari() == 1
 
@@ -123,4 +123,4 @@ def test_ordinary_data_raise_no_alarm(run):
     printed = run("fit wine.csv -k 3 --labels target --standardize")
     assert not warned(printed)
     assert float(printed.err.split("ARI ")[1][:5]) >= 0.75
-    assert "need --standardize" in warned(run("fit wine.csv -k 3 --labels target"))
+    assert "need --standardize" in warned(run(f"{CLUSTER} wine.csv -k 3 --labels target --out o"))

@@ -1,6 +1,7 @@
 """The `streambasis` command. It turns flags into arguments, and results into text."""
 
 import argparse
+import gc
 import os
 import pkgutil
 import shlex
@@ -17,6 +18,16 @@ from streambasis.core.progress import BAR
 
 # Entry points: functions like `verbs.add_commands`, by which other packages add their commands.
 MORE_COMMANDS = "streambasis.commands"
+
+
+def script() -> NoReturn:
+    """`main` in a process of its own."""
+    # Imports make many objects that last. Searching them for cycles, again and again and once
+    # more on exit, would take a good part of a small job's time.
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -41,8 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(f"error: out of memory. {error}")
     except InputError as error:
         mended = " ".join([given.command_line, *map(as_flags, error.fixes)])
-        remedy = f". This would work: {mended}" if error.fixes else ""
-        complain(f"error: {word(error.parts, as_flags)}{remedy}")
+        cause = word(error.parts, as_flags)
+        complain(f"error: {cause}. This would work: {mended}" if error.fixes else f"error: {cause}")
     except ValueError as error:
         complain(f"error: {error}")
     finally:

@@ -5,6 +5,7 @@ import tempfile
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 from streambasis import saving
 from streambasis.cli.terminal import as_flags, say, say_note
@@ -22,7 +23,7 @@ from streambasis.prepare.settings import Settings
 
 
 def settings_from(given: Namespace) -> Settings:
-    flags = vars(given) | {"n_clusters": vars(given).get("clusters")}
+    flags: dict[str, Any] = vars(given) | {"n_clusters": vars(given).get("clusters")}
     flags["set"] = dict(flags.get("set", ()))
     return Settings(**{f.name: flags[f.name] for f in fields(Settings) if f.name in flags})
 
@@ -31,7 +32,8 @@ def fit(given: Namespace) -> int:
     folder, copy = _outputs(given.file, given.out)
     found = _fit_file(given, folder, saving.FIT_FILES, copy)
     name = given.file.name or str(given.file)
-    writers = saving.fit_writers(found, render_report(found, name, given.command_line, as_flags))
+    report = render_report(found, name, given.command_line, as_flags, saving.FIT_FILES)
+    writers = saving.fit_writers(found, report)
     saving.save(found, writers, folder)
     if copy:
         from streambasis.annotated import write_annotated  # It imports anndata.
@@ -46,6 +48,7 @@ def fit(given: Namespace) -> int:
 
 def cluster(given: Namespace) -> int:
     found = _fit_file(given, given.out, saving.CLUSTER_FILES)
+    found.recipe.main_classes = None  # For this model, `predict` writes the columns of labels.csv.
     writers = saving.cluster_writers(found)
     saving.save(found, writers, given.out)
     say(f"Wrote to {given.out}: {', '.join(writers)}.")

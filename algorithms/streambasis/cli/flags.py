@@ -21,7 +21,9 @@ def add_file(parser: argparse.ArgumentParser) -> None:
         help="CSV, TSV, .xlsx, Parquet, ARFF, LIBSVM, .npy, .npz, .mat, .mtx, AnnData's .h5ad or "
         "Zarr, or Cell Ranger's folder, archive or .h5; - for standard input",
     )
-    add = parser.add_argument_group("reading the file").add_argument
+    add = parser.add_argument_group(
+        "reading the file", "A repeatable flag also takes a list, such as --drop year,site"
+    ).add_argument
     add("--labels", metavar="COLUMN",
         help="the true classes, scored and kept out of the features: a column (by number if there "
         "is no header), a variable, or a text file with a class a line, "
@@ -39,7 +41,8 @@ def add_file(parser: argparse.ArgumentParser) -> None:
     add("--missing", choices=("fill", "skip"),
         help="fill a missing value with its column's mean, or skip its row")  # fmt: skip
     add("--categorical", action="append", default=[], metavar="COLUMN",
-        help="use it, as a column of 0 and 1 for each of its values; repeatable")  # fmt: skip
+        help="let its values shape the clusters; repeatable, or all for every text column "
+        "with few values")  # fmt: skip
     add("--min-counts", type=whole(0), metavar="N", help="leave out rows that sum to less than N")
     add("--keep", action="append", default=[], metavar="COLUMN",
         help="a feature, though it looks like an identifier; repeatable")  # fmt: skip

@@ -37,6 +37,9 @@ def add_commands(command: Command) -> None:
     add("--method", choices=FIT_ESTIMATORS, default="neighbor-cut", type=str.lower,
         help="the default is neighbor-cut; the others need -k, "
         "and give no confidence or novelty")  # fmt: skip
+    add("--text", action="append", default=[], metavar="COLUMN",
+        help="documents, to be clustered by their words; beside a column of embeddings they only "
+        "describe the clusters")  # fmt: skip
     _add_settings(fit, "n_neighbors=15")
     add_preparation(fit, variable_genes=True)
 

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.explain.describe import effect_sizes, marker_table, representative_table
+from streambasis.core.blocks import map_rows
 from streambasis.explain.labels import confidence, label_table
+from streambasis.explain.markers import Features, category_table, marker_table
+from streambasis.explain.typical import representative_table
 from streambasis.io import Data
-from streambasis.prepare.moments import Moments
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
 
@@ -21,18 +22,23 @@ class Findings:
     settings: Settings
     estimator: Any
     recipe: Recipe
-    X: Any  # The prepared rows.
+    X: Any  # The rows as the estimator takes them.
     clusters: np.ndarray
-    moments: Moments  # Of the input's features, in each cluster.
+    features: Features
+    empty: np.ndarray  # Marks the rows that hold nothing to go by.
 
     @cached_property
     def confidence(self) -> np.ndarray | None:
-        return confidence(self.estimator, self.X) if hasattr(self.estimator, "novelty") else None
+        if not hasattr(self.estimator, "novelty"):
+            return None
+        return np.where(self.empty, 0, confidence(self.estimator, self.X))
 
     @cached_property
-    def effects(self) -> np.ndarray:
-        """Clusters by features."""
-        return effect_sizes(self.moments)
+    def points(self) -> Any:
+        """The rows in the space in which the model compares them."""
+        if not hasattr(self.estimator, "coordinates"):
+            return self.X
+        return map_rows(self.estimator.coordinates, self.X, "Placing rows")
 
     @cached_property
     def labels(self) -> pd.DataFrame:
@@ -41,18 +47,22 @@ class Findings:
 
     @cached_property
     def markers(self) -> pd.DataFrame:
-        return marker_table(self.data, self.moments, self.effects, self.recipe.preparation.counts)
+        return marker_table(self.features)
+
+    @cached_property
+    def categories(self) -> pd.DataFrame:
+        return category_table(self.data, self.clusters).reset_index(drop=True)
 
     @cached_property
     def representatives(self) -> pd.DataFrame:
-        return representative_table(self.data, self.X, self.clusters, self.confidence)
+        return representative_table(self.data, self.points, self.clusters, self.confidence)
 
     def telling_features(self, clusters: np.ndarray, most: int) -> pd.DataFrame:
         """Effects by feature and cluster. The clusters take turns, so that small ones show too."""
         turns = self.markers[self.markers["cluster"].isin(clusters)]
         turns = turns.sort_values("rank", kind="stable").drop_duplicates("feature").head(most)
         chosen = turns.sort_values(["cluster", "rank"])["feature"]
-        effects = self.effects[np.ix_(clusters, self.data.columns.get_indexer(chosen))]
+        effects = self.features.effects[np.ix_(clusters, self.features.names.get_indexer(chosen))]
         return pd.DataFrame(effects.T, chosen.map(str), clusters)
 
     def largest(self, most: int) -> np.ndarray:

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from streambasis.core.blocks import per_row
-from streambasis.core.notes import Note
+from streambasis.core.notes import Note, Part
 from streambasis.explain.scores import score_labels
 from streambasis.io import Data
+from streambasis.io.data import listing
 from streambasis.io.labels import has_class
 
 
@@ -24,12 +25,28 @@ def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:
 
 
 def label_table(data: Data, clusters: np.ndarray, **measures: np.ndarray) -> pd.DataFrame:
-    table = pd.DataFrame({"cluster": clusters}, row_names(data, ("cluster", "class", *measures)))
+    names = row_names(data, ("cluster", "class", "main_class", *measures))
+    table = pd.DataFrame({"cluster": clusters}, names)
     for name, values in measures.items():
         table[name] = np.round(values.astype(float), 4)
     if data.labels is not None:
         table["class"] = data.labels
     return table.reset_index()
+
+
+def main_classes(labels: np.ndarray, clusters: np.ndarray) -> list[str]:
+    """The commonest class in each cluster, or "" where no row has one."""
+    known = has_class(labels)
+    counts = pd.crosstab(clusters[known], labels[known])
+    commonest = counts.idxmax(axis=1) if known.any() else {}
+    return [commonest.get(cluster, "") for cluster in range(clusters.max() + 1)]
+
+
+def note_empty_rows(data: Data, empty: np.ndarray, *lack: Part) -> None:
+    if len(names := data.rows[empty]):
+        text = f"The clusters of {len(names):,} row(s) mean nothing ({listing(names, 5)}): they "
+        lack = lack or ("hold no known word, or nothing but zeros.",)
+        data.notes.append(Note.warning("empty_rows", text, *lack, rows=names))
 
 
 def note_agreement(data: Data, clusters: np.ndarray) -> None:

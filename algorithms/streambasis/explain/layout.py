@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.decomposition import PCA
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
+from sklearn.neighbors import NearestNeighbors
 
 from streambasis.core.blocks import dense
-from streambasis.core.progress import busy
 
 MAX_POINTS = 2000
 LEAST_POINTS = 20  # Of a cluster, so that small ones show among a million rows.
-FEWEST_FOR_TSNE = 200
+FEWEST_FOR_NEIGHBORS = 200
+NEIGHBORS, STEPS, REPULSION = 10, 200, 8
 FAITHFUL = 0.7  # With this share of the variance, two principal components show enough.
 
 
@@ -45,43 +44,48 @@ class Layout:
         return places
 
 
-def lay_out(
-    X: Any,
-    clusters: np.ndarray,
-    by_direction: bool = False,
-    names: Any = None,
-    most: int = MAX_POINTS,
-    linear: bool = False,
-) -> Layout:
-    """`names` are those of X's columns, if they have any. `linear` insists on a projection."""
+def lay_out(X: Any, clusters: np.ndarray, most: int = MAX_POINTS, linear: bool = False) -> Layout:
+    """The clusters choose which rows are shown, and not where. `linear` asks for a projection."""
     order = np.random.default_rng(0).permutation(len(clusters))
     places = pd.Series(order).groupby(clusters[order]).cumcount().to_numpy()
-    shown = order[(np.arange(len(order)) < most) | (places < LEAST_POINTS)][: 2 * most]
-    rows = X[np.sort(shown)][np.argsort(np.argsort(shown))].astype(float)
-    if rows.shape[1] <= 2:
-        points = np.c_[dense(rows), np.zeros(len(shown))][:, :2]
-        axes = zip(("Across", "Upwards"), [] if names is None else names, strict=False)
-        caption = " ".join(f"{axis}: {name}." for axis, name in axes)
-        return Layout(shown, clusters[shown], points, caption or "The prepared columns.")
+    shown = np.sort(order[(np.arange(len(order)) < most) | (places < LEAST_POINTS)][: 2 * most])
+    return Layout(shown, clusters[shown], *_in_a_plane(X[shown].astype(float), linear))
 
-    count = min(50, min(rows.shape) - 1)
-    if count < 2 or not (rows[1:] - rows[:-1] != 0).sum():
-        return Layout(
-            shown, clusters[shown], np.zeros((len(shown), 2)), "Too few different rows to lay out."
-        )
+
+def _in_a_plane(rows: Any, linear: bool) -> tuple[np.ndarray, str]:
+    n_rows, width = rows.shape
+    if width <= 2:
+        return np.c_[dense(rows), np.zeros(n_rows)][:, :2], "The rows as the model sees them."
+    if n_rows < 3 or not (rows[1:] - rows[:-1] != 0).sum():
+        return np.zeros((n_rows, 2)), "Too few different rows to lay out."
+    count = 2 if linear else min(50, n_rows - 1, width - sparse.issparse(rows))
     pca = PCA(count, svd_solver="arpack" if sparse.issparse(rows) else "auto", random_state=0)
     components = pca.fit_transform(rows)
     share = pca.explained_variance_ratio_[:2].sum()
-    if linear or share >= FAITHFUL or len(shown) < FEWEST_FOR_TSNE:
+    if linear or share >= FAITHFUL or n_rows < FEWEST_FOR_NEIGHBORS:
         caption = f"The first two principal components, which hold {share:.0%} of the variance."
-        return Layout(shown, clusters[shown], components[:, :2], caption)
-    if by_direction:
-        components = pca.fit_transform(normalize(rows))
-    with busy("Laying out the map"):
-        tsne = TSNE(perplexity=20, max_iter=400, angle=0.8, random_state=0)
-        points = tsne.fit_transform(components)
-    caption = (
-        "t-SNE, made without the clusters. Rows that are close here are alike; the sizes of the "
-        "islands and the distances between them mean little."
+        return components[:, :2], caption
+    return _neighbor_map(components), (
+        "Each row is drawn near its nearest neighbours. Rows that are close here are alike; the "
+        "sizes of the islands and the distances between them mean little."
     )
-    return Layout(shown, clusters[shown], points, caption)
+
+
+def _neighbor_map(components: np.ndarray) -> np.ndarray:
+    """Neighbours attract and random pairs repel, as in LargeVis and UMAP.
+
+    A library's t-SNE would take longer than all the rest of a small job. Points are complex here.
+    """
+    n_rows, random = len(components), np.random.default_rng(0)
+    near = NearestNeighbors(n_neighbors=NEIGHBORS).fit(components).kneighbors()[1].T
+    points = (components[:, :2] @ [1, 1j] / components[:, 0].std()).astype(np.complex64)
+    for step in np.linspace(0.3, 0, STEPS, dtype=np.float32):
+        offsets = points[near] - points
+        pull = offsets / (1 + np.abs(offsets) ** 2)
+        offsets = points - points[random.integers(n_rows, size=(2 * NEIGHBORS, n_rows))]
+        squares = np.abs(offsets) ** 2
+        push = offsets / ((0.05 + squares) * (1 + squares))
+        moves = pull.sum(axis=0) + REPULSION * push.sum(axis=0)
+        np.subtract.at(moves, near.ravel(), pull.ravel())
+        points += step * moves
+    return np.c_[points.real, points.imag].astype(float)

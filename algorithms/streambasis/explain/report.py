@@ -1,5 +1,7 @@
-"""The report of `streambasis fit`."""
+"""The report: one page that loads nothing from elsewhere, and in which all text is escaped."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -8,34 +10,28 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from streambasis.core.blocks import dense
 from streambasis.core.notes import Spelling
+from streambasis.explain import wording
 from streambasis.explain.findings import Findings
 from streambasis.explain.layout import colour, lay_out
+from streambasis.explain.typical import shortened
 from streambasis.io.labels import has_class
 
 MAX_CLUSTERS = 60
 MAX_FEATURES = 40
-UNSURE = 0.7
+MAX_UNCERTAIN = 50
 WIDTH, HEIGHT, MARGIN = 600, 440, 20
 
 
-def render_report(found: Findings, name: str, command: str, spell: Spelling) -> str:
-    """`name` is the input's, and `command` makes the same clusters again."""
-    sizes, largest = np.bincount(found.clusters), found.largest(MAX_CLUSTERS)
-    n_clusters, n_rows = int(np.count_nonzero(sizes)), len(found.clusters)
-    how = "You asked for that number." if found.settings.n_clusters else (
-        "That number was found from the data."
-    )  # fmt: skip
-    summary = [
-        f"{type(found.estimator).__name__} put {n_rows:,} rows in {n_clusters:,} "
-        f"cluster{'s' * (n_clusters > 1)}. {how}"
-    ]
-    if found.confidence is not None and n_clusters > 1:
-        unsure = np.count_nonzero(found.confidence < UNSURE)
-        summary.append(
-            f"Rows that lie between clusters, with a confidence under {UNSURE}: "
-            + (f"{unsure:,} ({unsure / n_rows:.1%})." if unsure else "none.")
-        )
+def render_report(
+    found: Findings, name: str, command: str, spell: Spelling, files: Sequence[str] = ()
+) -> str:
+    """`name` is the input's, `command` makes the same clusters again, and `files` lie beside it."""
+    largest = found.largest(MAX_CLUSTERS)
+    sureness = np.ones(len(found.clusters)) if found.confidence is None else found.confidence
+    unsure = sureness < wording.UNSURE
+    listed = np.argsort(sureness, kind="stable")[: min(unsure.sum(), MAX_UNCERTAIN)]
     page = jinja2.Template(
         Path(__file__).with_suffix(".html").read_text("utf-8"),
         autoescape=True,
@@ -44,62 +40,62 @@ def render_report(found: Findings, name: str, command: str, spell: Spelling) -> 
     )
     return page.render(
         title=f"Clusters in {name}",
-        summary=summary,
+        summary=wording.summary(found),
         notes=found.data.notes,
-        spell=spell,
-        map=_map(found, largest),
-        clusters=[_cluster(number, found, sizes) for number in largest],
-        hidden=n_clusters - len(largest),
+        map=_map(found, largest, unsure),
+        clusters=[_cluster(found, number) for number in largest],
+        hidden=len(np.unique(found.clusters)) - len(largest),
         features=found.telling_features(largest, min(MAX_FEATURES, max(15, 4 * len(largest)))),
-        facts={"Command": command, "Version": f"streambasis {version('streambasis')}"},
+        n_uncertain=None if found.confidence is None else int(unsure.sum()),
+        uncertain=[(found.data.rows[i], found.clusters[i], sureness[i]) for i in listed],
+        bound=wording.UNSURE,
+        files=[file for file in files if not file.endswith(".html")],
+        command=command,
+        version=version("streambasis"),
+        spell=spell,
+        colour=colour,
     )
 
 
-def _map(found: Findings, numbered: np.ndarray) -> dict[str, Any]:
-    by_direction = getattr(found.estimator, "view_", "euclidean") != "euclidean"
-    columns = None if found.recipe.preparation.steps() else found.data.columns
-    layout = lay_out(found.X, found.clusters, by_direction, columns)
+def _map(found: Findings, numbered: np.ndarray, unsure: np.ndarray) -> dict[str, Any]:
+    data, layout = found.data, lay_out(found.points, found.clusters)
+    if len(data.columns) == 2 and not data.categorical:  # These need no projection to be seen.
+        caption = "Across: {}. Upwards: {}.".format(*data.columns)
+        layout = replace(layout, points=dense(data.X[layout.rows]).astype(float), caption=caption)
     points = layout.points * [1, -1]
     low, span = points.min(axis=0), np.ptp(points, axis=0)
-    room = np.array([WIDTH, HEIGHT]) - 2 * MARGIN
     shares = np.divide(points - low, span, out=np.full(points.shape, 0.5), where=span > 0)
-    points = (MARGIN + shares * room).round(1)
-    own, names = layout.clusters, found.data.rows[layout.rows]
-    labels = [(*points[i], own[i], colour(own[i])) for i in layout.middles(numbered).values()]
-    part = f"{len(own):,} of the {len(found.clusters):,} rows. " * (len(own) < len(found.clusters))
+    points = (MARGIN + shares * (np.array([WIDTH, HEIGHT]) - 2 * MARGIN)).round(1)
+    rows, n_rows = layout.rows, len(found.clusters)
+    part = f" It shows {len(rows):,} of the {n_rows:,} rows." * (len(rows) < n_rows)
+    drawn = list(zip(*points.T, data.rows[rows], layout.clusters, unsure[rows], strict=True))
     return {
         "size": (WIDTH, HEIGHT),
-        "radius": round(float(np.clip(80 / np.sqrt(len(own)), 2.2, 5)), 1),
-        "points": list(zip(*points.T, names, own, map(colour, own), strict=True)),
-        "labels": labels,
-        "caption": part + layout.caption,
+        "radius": round(float(np.clip(80 / np.sqrt(len(rows)), 2.4, 5)), 1),
+        "points": drawn,
+        "labels": [(*points[i], number) for number, i in layout.middles(numbered).items()],
+        "caption": layout.caption + part,
     }
 
 
-def _cluster(number: int, found: Findings, sizes: np.ndarray) -> dict[str, Any]:
+def _cluster(found: Findings, number: int) -> dict[str, Any]:
     members = found.clusters == number
-    markers = found.markers[found.markers["cluster"] == number].head(5)
-    markers = markers[markers["effect_size"].abs() >= 0.5]
-    typical = found.representatives[found.representatives["cluster"] == number]
+    typical = found.representatives[found.representatives["cluster"] == number].head(3)
     common = None
     if found.data.labels is not None:
         classes = found.data.labels[members]
-        counts = pd.Series(classes[has_class(classes)]).value_counts()
+        counts = pd.Series(classes[has_class(classes)]).value_counts().sort_index()
         common = "none known"
         if len(counts):
-            common = f"{counts.index[0]} ({counts.iloc[0]:,} of {counts.sum():,})"
+            common = f"{counts.idxmax()} ({counts.max():,} of {counts.sum():,})"
     return {
         "number": number,
-        "colour": colour(number),
-        "size": f"{sizes[number]:,}",
-        "share": f"{sizes[number] / sizes.sum():.0%}"
-        if 100 * sizes[number] > sizes.sum()
-        else "<1%",
-        "bar": round(100 * sizes[number] / sizes.max(), 1),
-        "confidence": None
-        if found.confidence is None
-        else f"{found.confidence[members].mean():.2f}",
+        "size": int(members.sum()),
+        "share": members.mean(),
+        "confidence": None if found.confidence is None else found.confidence[members].mean(),
         "common": common,
-        "markers": list(zip(markers["feature"], markers["effect_size"], strict=True)),
-        "typical": [str(name) for name in typical.iloc[:3, 2]],
+        "traits": wording.traits(found, number),
+        "associations": wording.associations(found, number),
+        "typical": [shortened(name, 40) for name in typical.iloc[:, 2]],
+        "excerpts": list(typical["excerpt"]) if found.data.text else [],
     }

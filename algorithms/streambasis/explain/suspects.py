@@ -1,13 +1,14 @@
 """Name the rows and columns that would mislead a clustering, going by their values."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from streambasis.core.blocks import sample_rows
+from streambasis.core.blocks import dense, sample_rows
 from streambasis.core.notes import Note, Option, Part
 from streambasis.explain.extremes import (
     FEW,
@@ -23,14 +24,16 @@ from streambasis.io.data import listing
 from streambasis.prepare.counts import depths
 from streambasis.prepare.moments import Moments, column_moments
 from streambasis.prepare.preparation import Preparation
+from streambasis.prepare.typed import owners
 
 BARCODE = re.compile(r"[ACGT]{12}")
 ENSEMBL_GENE = re.compile(r"^ENS[A-Z]*[GT]\d{11}")
+OVERBEARING = 0.6  # Of `_influence`.
 
 
 def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
     def mostly(pattern: re.Pattern[str], names: Any) -> bool:
-        return bool(np.mean([bool(pattern.search(str(name))) for name in names[:100]]) > 0.5)
+        return 2 * sum(bool(pattern.search(str(name))) for name in names[:100]) > len(names[:100])
 
     n_rows, n_columns = data.X.shape
     if mostly(BARCODE, data.columns) and not mostly(BARCODE, data.rows):
@@ -46,8 +49,8 @@ def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
     data.notes.append(Note.warning("orientation", text, Option("transpose", True)))
 
 
-def check_rows(data: Data, preparation: Preparation, X: Any) -> np.ndarray:
-    """Warn of the few rows that lie far outside the rest, and return their mask."""
+def check_rows(data: Data, preparation: Preparation, X: Any) -> None:
+    """Warn of the few rows that lie far outside the rest."""
     far = outstanding(distances_from_centre(X), 4)
     if preparation.counts:  # Normalising hides a row's size.
         far |= outstanding(depths(data.X)[0], 10)
@@ -64,20 +67,25 @@ def check_rows(data: Data, preparation: Preparation, X: Any) -> np.ndarray:
             f"{_subject('Row', names)} {fault}, and can bend the clusters. To leave out a total, "
             "an annotation or a mistake, pass "
         )
-        remedy = Option("drop_row", list(map(str, names)))
+        remedy = Option("drop_row", data.handles(np.flatnonzero(far)))
         data.notes.append(Note.warning("far_rows", text, remedy, rows=names))
-    return far
+
+
+class Model(NamedTuple):
+    """What a fitted model has made of the columns."""
+
+    place: Callable[[Any], np.ndarray]  # Takes unprepared rows to its own space.
+    moments: Moments  # In each of its clusters.
 
 
 def check_columns(
-    data: Data, preparation: Preparation, far: np.ndarray, by_direction: bool
+    data: Data, preparation: Preparation, by_direction: bool = False, model: Model | None = None
 ) -> None:
     """Warn of the few columns that dwarf the others, leaving aside the rows that are far out."""
+    far = [name for note in data.notes if note.kind == "far_rows" for name in note.rows]
     chosen = sample_rows(data.X, SAMPLE)
-    rows = data.X[chosen[~far[chosen]]]
-    if min(rows.shape) < 2 or (
-        far.any() and preparation.scale is not None and not preparation.counts
-    ):
+    rows = data.X[chosen[~data.rows[chosen].isin(far)]]
+    if min(rows.shape) < 2 or (far and preparation.scale is not None and not preparation.counts):
         return  # In the second case the far rows have set the scales.
     if preparation.counts:  # Such a column sets each row's total, by which all others are divided.
         shares = np.ravel(rows.sum(axis=0)) / max(rows.sum(), 1e-300)
@@ -88,12 +96,17 @@ def check_columns(
     else:
         moments, weights = column_moments(rows), preparation.weights(rows.shape[1])
         spreads = np.sqrt(moments.variances[0]) * weights
+        if model:  # It weighs categories in its own way.
+            spreads *= [owner is None for owner in owners(data.columns, data.categorical)]
         large = dwarfing(spreads)
         share = (spreads[large] ** 2).sum() / max((spreads**2).sum(), 1e-300)
         measure = f"with {min(share, 0.999):.1%} of all variance"
         if not len(large) and by_direction and preparation.centre is None:
             large, measure = dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
         other_way = ["Measurements in other units need ", Option("standardize", True), ". "]
+        if len(large) and model and _influence(rows[:500], large, model.place) < OVERBEARING:
+            _note_evened_out(data, large, model.moments)
+            large = large[:0]
     if len(large):
         fault = f"dwarf{'s' * (len(large) == 1)} the others, {measure}. "
         remedy = "To leave out a code, a date, a position or a tally"
@@ -103,9 +116,37 @@ def check_columns(
         _advise_dropping(data, "total_column", [total], fault)
 
 
+def _note_evened_out(data: Data, large: np.ndarray, moments: Moments) -> None:
+    """Such columns do no harm, unless they have nothing to do with the clusters and blur them."""
+    names = data.columns[large]
+    text = f"The model evened out the large values of {listing(names)}."
+    data.notes.append(Note("evened_out", text, columns=names))
+    within, total = moments.scatter.sum(axis=0), moments.pooled(slice(None)).scatter[0]
+    n_clusters, n_rows = np.count_nonzero(moments.sizes), moments.sizes.sum()
+    explained = 1 - within[large] / total[large] - (n_clusters - 1) / n_rows  # Less chance's.
+    if n_clusters > 1 and len(noise := large[explained < 0.05]):
+        fault = "stands out by its size" if len(noise) == 1 else "stand out by their size"
+        remedy = "To leave out a code, a date, a position or a tally"
+        text = f"{fault}, and only blur{'s' * (len(noise) == 1)} the clusters. {remedy}"
+        _advise_dropping(data, "large_columns", noise, text)
+
+
+def _influence(rows: Any, columns: np.ndarray, place: Callable[[Any], np.ndarray]) -> float:
+    """The columns' part in the distances between rows: 0 for their fair share, and 1 for all."""
+    order = np.random.default_rng(0).permutation(rows.shape[0])
+    is_chosen = np.isin(np.arange(rows.shape[1]), columns)
+    swapped = rows * ~is_chosen + rows[order] * is_chosen
+    own, mixed = place(rows), place(swapped.tocsr() if sparse.issparse(rows) else swapped)
+    with_them, without = ((mixed - own) ** 2).sum(), ((mixed - own[order]) ** 2).sum()
+    fair = len(columns) / rows.shape[1]
+    return float((with_them / max(with_them + without, 1e-30) - fair) / (1 - fair))
+
+
 def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> None:
     """Warn of a column that alone sets the clusters apart, or splits most of them into twins."""
-    weights = preparation.weights(len(data.columns))
+    spreads = np.sqrt(moments.pooled(slice(None)).variances[0])
+    # In standard deviations, so that this holds whichever way the model has scaled the columns.
+    weights = (preparation.weights(len(spreads)) > 0) / np.where(spreads > 0, spreads, np.inf)
     used, filled = np.flatnonzero(weights), moments.sizes[:, 0] > 0
     sizes, means = moments.sizes[filled, 0], (moments.means * weights)[np.ix_(filled, used)]
     has_cause = any(note.kind in ("far_rows", "large_columns") for note in data.notes)
@@ -127,8 +168,10 @@ def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> No
         column, fault = int(twinned.argmax()), "alone splits clusters that are otherwise alike"
         if twinned[column] < 0.6 * sizes.sum():
             return
-    remedy = "If it is a code, a date or a position and no measurement"
-    _advise_dropping(data, "deciding_column", [used[column]], f"{fault}. {remedy}")
+    values = dense(data.X[sample_rows(data.X, SAMPLE)][:, [used[column]]])
+    if not (values % 1).any():  # A measurement may well do so, and no harm is done.
+        remedy = "If it is a code, a date or a position and no measurement"
+        _advise_dropping(data, "deciding_column", [used[column]], f"{fault}. {remedy}")
 
 
 def _advise_dropping(data: Data, kind: str, places: Any, *fault: Part) -> None:

@@ -26,12 +26,13 @@ def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
         shallow = depths(data.X)[0] < settings.min_counts
         leave_out(data, shallow, f"under {settings.min_counts:,} counts")
     n_rows, n_columns = data.X.shape
-    facts = [f"{n_rows:,} rows", f"{n_columns:,} features"] + ["sparse"] * sparse.issparse(data.X)
+    facts = [f"{n_rows:,} rows"] + [f"{n_columns:,} features"] * (n_columns > 0)
+    facts += ["sparse"] * sparse.issparse(data.X)
     if data.labels is not None:
         facts.append(f"{len(set(data.labels[has_class(data.labels)])):,} classes")
     first = Note("read", f"Read {source_name(source)}: {', '.join(facts)}.")
     data.notes = Notes([first, *data.notes], listener)
-    if settings.missing == "fill":
+    if settings.missing == "fill" and n_columns:
         gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
         text = f"Filled {gaps.sum():,} missing value(s) in {np.count_nonzero(gaps):,} row(s)"
         data.notes.append(

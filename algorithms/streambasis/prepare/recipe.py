@@ -1,8 +1,8 @@
 """A model from the command line: its columns, its preparation and its estimator."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,20 @@ import pandas as pd
 from streambasis.core import model_file
 from streambasis.core.blocks import map_rows, per_row
 from streambasis.core.notes import InputError, Note, Option
-from streambasis.io import Data
+from streambasis.io import Data, Options
 from streambasis.io.data import listing
 from streambasis.io.matching import arrange, find_columns
 from streambasis.prepare.counts import depths, empty_droplets
+from streambasis.prepare.documents import Vocabulary
 from streambasis.prepare.gene_novelty import GeneNovelty
 from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
+from streambasis.prepare.typed import owners, typed_table
 
 # Genes, scales and axes suit the very cells that they were fitted to, so new ones lie farther.
 SLACK = 1.1
-PARTS = ("preparation", "gene_novelty")  # Their fields are stored beside the recipe's own.
+# The recipe's parts, whose fields are stored beside its own.
+PARTS = {"preparation": Preparation, "gene_novelty": GeneNovelty, "vocabulary": Vocabulary}
+AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Prepared:
     X: Any
     features: Any  # The same rows in the model's columns, unprepared.
     absent: np.ndarray  # Marks the columns that the file lacked.
-    empty: np.ndarray  # Marks the rows with next to no counts.
+    empty: np.ndarray  # Marks the rows that hold nothing to go by, such as empty droplets.
 
 
 @dataclass
@@ -45,15 +49,39 @@ class Recipe:
     fills_gaps: bool = False
     preparation: Preparation = field(default_factory=Preparation)
     gene_novelty: GeneNovelty | None = None
+    text: list[str] = field(default_factory=list)  # The columns that `vocabulary` turns into rows.
+    vocabulary: Vocabulary | None = None
+    typed: bool = False  # Whether the estimator takes categories as such, and not as 0 and 1.
+    zero_is_empty: bool = False  # Whether a row of zeros has nothing in it, like a blank document.
+    main_classes: list[str] | None = None  # Of each cluster.
 
     @property
     def plain_columns(self) -> list[Any]:
         """Those that a file must hold under their own names, unlike "colour=red"."""
-        made = tuple(f"{name}=" for name in self.categorical)
-        return [name for name in self.columns if not str(name).startswith(made)]
+        made_from = owners(self.columns, self.categorical)
+        plain = [name for name, owner in zip(self.columns, made_from, strict=True) if not owner]
+        return [] if self.vocabulary else plain
+
+    def reading(self, options: AnyOptions) -> AnyOptions:
+        """Options that read new rows as the model's own were read, unless these say otherwise."""
+        # LIBSVM leaves out trailing zeros, so only the model knows how wide a file is.
+        width = len(self.columns) if self.first_index is None else int(self.columns[-1])
+        return replace(
+            options,
+            missing=options.missing or ("fill" if self.fills_gaps else None),
+            keep=[*options.keep, *(self.plain_columns if self.named else ())],
+            only=self.plain_columns if self.named else None,
+            categorical=self.categorical,
+            text=self.text,
+            width=options.width or width,
+            first_index=self.first_index if options.first_index is None else options.first_index,
+            usual_matrix=self.matrix,
+        )
 
     def prepare(self, data: Data, fill: bool = False) -> Prepared:
         """Put `data` in the model's columns, and prepare its rows."""
+        if self.vocabulary:
+            data.X, data.columns = self.vocabulary.rows(data), pd.Index(self.columns)
         places = find_columns(data, self.columns, self.named)
         plain = set(self.plain_columns)
         absent = np.array(
@@ -76,11 +104,19 @@ class Recipe:
                 data.X = map_rows(lambda rows: rows + lacking, data.X, "Filling gaps")
         self.preparation.check(data)
         if not self.preparation.counts:
-            return Prepared(
-                self.preparation.apply(data.X), data.X, absent, np.zeros(len(data.rows), bool)
-            )
+            X = self.for_estimator(self.preparation.apply(data.X), data.X)
+            return Prepared(X, data.X, absent, self.empty_rows(data.X))
         X = self.preparation.apply(data.X, absent)
         return Prepared(X, data.X, absent, empty_droplets(*depths(data.X)))
+
+    def for_estimator(self, X: Any, features: Any) -> Any:
+        """X are the prepared `features`."""
+        return typed_table(X, features, self.columns, self.categorical) if self.typed else X
+
+    def empty_rows(self, features: Any) -> np.ndarray:
+        if not self.zero_is_empty:
+            return np.zeros(features.shape[0], bool)
+        return per_row(lambda rows: (rows != 0).sum(axis=1), features, "Checking rows") == 0
 
     def novelty(self, estimator: Any, rows: Prepared) -> np.ndarray:
         """The estimator's own or, if that is higher, the genes'. Infinite for an empty droplet."""
@@ -119,7 +155,8 @@ class Recipe:
 
 def write_model(estimator: Any, recipe: Recipe, path: Path) -> None:
     extras = {name: value for name, value in vars(recipe).items() if name not in PARTS}
-    extras |= vars(recipe.preparation) | (vars(recipe.gene_novelty) if recipe.gene_novelty else {})
+    for part in filter(None, (getattr(recipe, name) for name in PARTS)):
+        extras |= vars(part)
     model_file.write(estimator, path, extras)
 
 
@@ -137,6 +174,5 @@ def read_model(path: Path) -> tuple[Any, Recipe]:
     def stored(kind: type) -> dict[str, Any]:
         return {each.name: extras[each.name] for each in fields(kind) if each.name in extras}
 
-    preparation = Preparation(**stored(Preparation))
-    gene_novelty = GeneNovelty(**stored(GeneNovelty)) if stored(GeneNovelty) else None
-    return estimator, Recipe(**stored(Recipe), preparation=preparation, gene_novelty=gene_novelty)
+    parts = {name: kind(**stored(kind)) for name, kind in PARTS.items() if stored(kind)}
+    return estimator, Recipe(**stored(Recipe), **parts)
