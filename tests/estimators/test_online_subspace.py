@@ -205,3 +205,14 @@ def test_a_feature_that_is_always_zero_leaves_no_subnormal_entries():
 def test_all_pairs_of_a_long_input_are_refused():
     with pytest.raises(ValueError, match='Use "quadratic"'):
         OLRSC(2, assign_labels="spectral").fit(np.ones((200_001, 2)))
+
+
+def test_relabelling_equals_a_fit_with_that_labelling():
+    rows = np.random.default_rng(0).normal(size=(80, 10))
+    model = OLRSC(3, n_components=6, assign_labels="spectral", random_state=0).fit(rows)
+    fresh = OLRSC(4, n_components=6, assign_labels="kmeans", random_state=0).fit(rows)
+    model.set_params(assign_labels="kmeans", n_clusters=4).relabel()
+    np.testing.assert_array_equal(model.labels_, fresh.labels_)
+    np.testing.assert_array_equal(model.predict(rows), fresh.predict(rows))
+    with pytest.raises(ValueError, match="too little to relabel by 'spectral'"):
+        fresh.set_params(assign_labels="spectral").relabel()
