@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -74,6 +76,20 @@ def test_a_package_counts_by_its_version_and_its_build(tmp_path, monkeypatch):
     assert Present().changes(used) == []
     (folder / "RECORD").write_text("mylib.py,sha256=ab,5\n")
     assert Present().changes(used) == ["mylib"]
+
+
+def test_packages_of_another_environment_count_by_their_version_too(tmp_path):
+    (folder := tmp_path / "site-packages/mylib-1.0.dist-info").mkdir(parents=True)
+    (folder / "METADATA").write_text("Name: mylib\nVersion: 1.0\n")
+    (folder / "RECORD").write_text("mylib.py,sha256=aa,5\n")
+    (folder.parent / "mylib.py").write_text("")
+    (tmp_path / "work.py").write_text("import mylib")
+    command = [sys.executable, "-m", "streambasis_bench.fingerprint", "used.json", "work"]
+    environment = os.environ | {"PYTHONPATH": str(folder.parent)}
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+    used = Used.read(tmp_path / "used.json")
+    assert used.packages["mylib"].startswith("1.0")
+    assert not any("mylib" in path for path in used.files)
 
 
 def test_a_filtered_run_keeps_the_earlier_rows_while_they_hold(drive, method_file):

@@ -3,7 +3,7 @@
 import json
 import os
 import platform
-import site
+import sys
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -11,7 +11,12 @@ from typing import Self
 
 from streambasis_bench.fingerprint import digest, file_digest
 
-SITES = tuple(folder + os.sep for folder in [*site.getsitepackages(), site.getusersitepackages()])
+# From sys.path, since a cluster's modules or a .pth file may add another environment's packages.
+SITES = tuple(
+    os.path.join(folder, "")
+    for folder in sys.path
+    if Path(folder).name in ("site-packages", "dist-packages")
+)
 
 
 @dataclass(frozen=True)
