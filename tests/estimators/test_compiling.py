@@ -43,3 +43,15 @@ def test_kernels_run_where_no_cache_can_be_written(load, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(blocked))
     outer = load(1)
     assert outer() == 1 and outer.stats.cache_path is None
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbc", 0), ("nbi", 40), ("nbc", 40)])
+def test_a_damaged_cache_is_made_anew(load, tmp_path, suffix, kept):
+    load(1)()
+    files = list(tmp_path.glob(f"__pycache__/*.{suffix}"))
+    assert files
+    for file in files:
+        file.write_bytes(file.read_bytes()[:kept])
+    assert load(1)() == 1
+    again = load(1)
+    assert again() == 1 and again.stats.cache_hits

@@ -3,11 +3,13 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from types import ModuleType
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
 
 # Sums may be reordered and fused, while NaN and infinity keep their meaning.
@@ -23,12 +25,30 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         # Numba notices a change to the kernel's own file only, but names its cache by this.
         function.__qualname__ += _imported_kernels(function)
-        try:
-            return njit(cache=True, nogil=True, **options)(function)
-        except RuntimeError:  # no writable folder, so each process compiles for itself
-            return njit(nogil=True, **options)(function)
+        compiled = njit(nogil=True, **options)(function)
+        with suppress(RuntimeError):  # No writable folder, so each process compiles for itself.
+            compiled._cache = _Cache(function)  # As `cache=True` does with Numba's own class.
+        return compiled
 
     return decorate
+
+
+class _Cache(FunctionCache):
+    """A crash or a full disk can leave a file empty or cut. That must cost only a compilation."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # Unpickling raises all kinds.
+            self.disable()
+            with suppress(OSError):
+                self.flush()
+                self.enable()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
 
 
 def _imported_kernels(function: Callable[..., Any]) -> str:
