@@ -135,6 +135,13 @@ def test_a_header_of_numbers(table, content):
     assert table(content).X.tolist() == VALUES
 
 
+@pytest.mark.parametrize(("names", "index"), [("3210", True), ("3210", False), ("2031", False)])
+def test_numbered_columns_in_another_order(table, names, index):
+    frame = pd.DataFrame(np.arange(48).reshape(12, 4) + 0.5, list("abcdefghijkl"), list(names))
+    data = table(frame.rename_axis("tree").to_csv(index=index))
+    assert list(data.columns) == list(names) and len(data.rows) == 12
+
+
 @pytest.mark.parametrize("name", ["", "ID", "patient_id", "sampleId", "Unnamed: 0"])
 def test_identifiers_are_not_features(table, name):
     data = table(f"{name},a,b\n0912,1.5,-2\n17,0.25,4\n305,3,6.5\n")

@@ -141,7 +141,10 @@ def _names_are_numbers(
         return False
     fractions = any(NUMBER.fullmatch(c) and not c.lstrip("-").isdecimal() for c in lower[-1])
     counting = numbers == [str(j) for j in range(len(numbers))]
-    if counting and (fractions or not row[0] or len(numbers) > 4):
+    is_shuffled = len(numbers) > 2 and sorted(map(int, numbers)) == list(range(len(numbers)))
+    if (counting and (fractions or not row[0] or len(numbers) > 4)) or (
+        is_shuffled and _all_have_fractions(row, lower)
+    ):
         return True
     rising = all(float(a) < float(b) for a, b in pairwise(numbers))
     if len(numbers) > 2 and (counting or (fractions and rising)):
@@ -168,9 +171,10 @@ def _names_follow_a_word(
     beyond = min(own) > max(max(other, default=0) for other in others)
     rising = min(steps(own)) > 0 and not all(min(steps(o), default=1) >= 0 for o in others)
     even = len(steps(own)) == 1 and not any(len(steps(other)) == 1 for other in others[:5])
-    if (rising and len(own) >= 8) or (even and whole and (beyond or len(own) >= 5)):
+    stands_out = whole and (beyond or len(own) >= 5 or _all_have_fractions(row, lower))
+    if (rising and len(own) >= 8) or (even and stands_out):
         return True
-    if whole and (beyond or len(own) >= 5):
+    if stands_out:
         repeats = sum(len(set(other)) < len(other) for other in others) > 0.9 * len(others)
         if beyond and repeats and len({len(cell) for cell in numbers}) == 1:
             return True
@@ -179,3 +183,9 @@ def _names_follow_a_word(
             either = Option("header", n), "; ", Option("header", 0), " says that they are data."
             notes.append(Note.warning("header", text, "If they name the columns, pass ", *either))
     return False
+
+
+def _all_have_fractions(row: list[str], lower: list[list[str]]) -> bool:
+    """Whether a row of whole numbers is unlike any of the data, of which there are enough."""
+    others = [other for other in lower if other is not row]
+    return len(others) >= 5 and all(any(map(FRACTION.match, other)) for other in others)
