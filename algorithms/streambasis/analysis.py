@@ -79,10 +79,10 @@ class Analysis:
         source, settings = _source(data), _settings(options)
         return predict_rows(self.estimator, self._found.recipe, source, settings, warn_in_python)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the files of ``streambasis fit``."""
+    def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write the files of ``streambasis fit``. `overwrite` lets them replace your own."""
         report = render_report(self._found, self._name, self._call, str, saving.FIT_FILES)
-        saving.save(self._found, saving.fit_writers(self._found, report), Path(folder))
+        saving.save_fit(self._found, report, Path(folder), overwrite)
 
     def _repr_html_(self) -> str:
         # In a frame of its own, so that its styles and the notebook's keep apart.

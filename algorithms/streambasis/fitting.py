@@ -27,7 +27,7 @@ from streambasis.prepare.documents import Vocabulary
 from streambasis.prepare.gene_novelty import GeneNovelty
 from streambasis.prepare.moments import Moments, column_moments
 from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
-from streambasis.prepare.reading import settle_counts
+from streambasis.prepare.reading import settle_counts, settle_droplets
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
 from streambasis.prepare.typed import owners
@@ -69,6 +69,7 @@ def prepare_rows(
     """Also warns of rows and columns that would mislead a method that takes them as they are."""
     check_orientation(data, bool(settings.counts), settings.transpose)
     settings = settle_counts(data, settings)
+    droplet_bound = settle_droplets(data, settings)
     if (k := settings.n_clusters or 1) > len(data.rows):
         raise InputError(f"{k:,} clusters cannot be found in {len(data.rows):,} rows")
     if settings.missing == "fill":
@@ -77,6 +78,7 @@ def prepare_rows(
     preparation = Preparation.fit(
         data, bool(settings.counts), settings.standardize, settings.pca, settings.genes
     )
+    preparation.droplet_bound = droplet_bound
     if steps := preparation.steps():
         data.notes.append(Note("prepared", f"Prepared: {', '.join(steps)}."))
     X = preparation.apply(data.X)

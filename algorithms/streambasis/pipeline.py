@@ -36,6 +36,18 @@ class Preparer(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         return self.prepare(X).X
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the prepared columns. `input_features` is not used."""
+        preparation, names = self.recipe.preparation, np.array(self.recipe.columns, str)
+        if preparation.axes is not None:
+            names = np.array([f"pca{j}" for j in range(len(preparation.axes))])
+        elif self.recipe.typed:
+            no_rows = np.empty((0, len(names)))
+            names = self.recipe.for_estimator(no_rows, no_rows).columns.to_numpy()
+        elif preparation.genes is not None:
+            names = names[preparation.genes]
+        return names.astype(object)
+
     def prepare(self, X: Any) -> Prepared:
         data = self._as_data(X)
         is_bad = np.isinf if self.recipe.fills_gaps else lambda values: ~np.isfinite(values)
@@ -58,7 +70,11 @@ class Preparer(TransformerMixin, BaseEstimator):
                 raise InputError(f"X must have rows and columns, but its shape is {X.shape}")
             return Data(X)
         table = X.set_axis(numbered(X.columns.map(str)), axis=1)
-        if self.recipe.named and not isinstance(X.columns, pd.RangeIndex):
+        # pandas numbers the columns of a bare array, but a model's may have those very names.
+        is_bare = X.columns.equals(pd.RangeIndex(X.shape[1]))
+        needed = {*self.recipe.plain_columns, *self.recipe.categorical}
+        named = not is_bare or (self.recipe.named and needed.issubset(table.columns))
+        if self.recipe.named and named:
             for name in self.recipe.categorical:
                 column = table.iloc[:, position(name, table.columns, "the categorical column")]
                 table = table.assign(**indicators(column, name))
@@ -66,7 +82,7 @@ class Preparer(TransformerMixin, BaseEstimator):
             places = {j for j in find_columns(known, self.recipe.columns, True) if j is not None}
             table = table.iloc[:, sorted(places)] if places else table.select_dtypes("number")
         values = table.to_numpy(np.float32 if set(table.dtypes) == {np.dtype("f4")} else float)
-        return Data(values, X.index, table.columns, named=not isinstance(X.columns, pd.RangeIndex))
+        return Data(values, X.index, table.columns, named=named)
 
     def _from_anndata(self, cells: Any) -> Data:
         """The matrix that the model was fitted to, or else X, as `streambasis predict` takes it."""
@@ -83,8 +99,26 @@ class Preparer(TransformerMixin, BaseEstimator):
         return data
 
 
+def _on_prepared_rows(name: str) -> Any:
+    """The estimator gets rows as at its fit, even if `set_output` has asked for DataFrames."""
+
+    def method(self: Pipeline, X: Any, **params: Any) -> Any:
+        if len(self) != 2 or not isinstance(self[0], Preparer):
+            return getattr(super(ModelPipeline, self), name)(X, **params)
+        answer = getattr(self[1], name)(self[0].prepare(X).X, **params)
+        are_frames = isinstance(X, pd.DataFrame) and isinstance(answer, pd.DataFrame)
+        return answer.set_axis(X.index) if are_frames else answer
+
+    method.__name__, method.__doc__ = name, getattr(Pipeline, name).__doc__
+    return available_if(lambda self: hasattr(super(ModelPipeline, self), name))(method)
+
+
 class ModelPipeline(Pipeline):
     """A `Pipeline` that also has the novelty of ``streambasis predict``."""
+
+    predict = _on_prepared_rows("predict")
+    predict_proba = _on_prepared_rows("predict_proba")
+    transform = _on_prepared_rows("transform")
 
     @available_if(lambda self: isinstance(self[0], Preparer) and hasattr(self[-1], "novelty"))
     def novelty(self, X: Any) -> np.ndarray:

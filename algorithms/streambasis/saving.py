@@ -1,49 +1,41 @@
 """The files that `fit` and `cluster` leave in a folder."""
 
-from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from streambasis.core.atomic import write_text
 from streambasis.explain.atoms import atom_table, member_table
 from streambasis.explain.findings import Findings
 from streambasis.io.csv_files import write_csv
-from streambasis.io.results import Writers, check_outputs, write_results
+from streambasis.io.results import writing_results
 from streambasis.prepare.recipe import write_model
 
 FIT_FILES = ("labels.csv", "markers.csv", "representatives.csv", "model.npz", "report.html")
 CLUSTER_FILES = ("labels.csv", "model.npz", "atoms.csv", "representatives.csv", "clusters.png")
+EITHER = FIT_FILES + CLUSTER_FILES
 
 
-def check_folder(folder: Path, names: Iterable[str], inputs: Iterable[Any]) -> None:
-    """Refuse a folder that cannot take these files. This can be asked before the long steps."""
-    check_outputs((folder / name for name in names), inputs)
+def save_fit(found: Findings, report: str, folder: Path, overwrite: bool) -> None:
+    with writing_results(folder, FIT_FILES, found.data.files, overwrite, EITHER) as stage:
+        write_csv(found.labels, stage / "labels.csv")
+        write_csv(found.markers, stage / "markers.csv")
+        write_csv(found.representatives, stage / "representatives.csv")
+        write_model(found.estimator, found.recipe, stage / "model.npz")
+        write_text(stage / "report.html", report)
 
 
-def fit_writers(found: Findings, report: str) -> Writers:
-    return {
-        "labels.csv": partial(write_csv, found.labels),
-        "markers.csv": partial(write_csv, found.markers),
-        "representatives.csv": partial(write_csv, found.representatives),
-        "model.npz": partial(write_model, found.estimator, found.recipe),
-        "report.html": partial(write_text, text=report),
-    }
+def cluster_files(method: str) -> list[str]:
+    """Only online cvxMF makes its atoms of real rows."""
+    return [n for n in CLUSTER_FILES if n != "representatives.csv" or method == "online-cvxmf"]
 
 
-def cluster_writers(found: Findings) -> Writers:
+def save_cluster(found: Findings, folder: Path, overwrite: bool) -> None:
     from streambasis.explain.picture import draw_clusters  # It imports matplotlib.
 
-    writers: dict[str, Any] = {
-        "labels.csv": partial(write_csv, found.labels),
-        "model.npz": partial(write_model, found.estimator, found.recipe),
-        "atoms.csv": partial(write_csv, atom_table(found)),
-    }
-    if hasattr(found.estimator, "representative_indices_"):
-        writers["representatives.csv"] = partial(write_csv, member_table(found))
-    return writers | {"clusters.png": partial(draw_clusters, found)}
-
-
-def save(found: Findings, writers: Writers, folder: Path) -> None:
-    check_folder(folder, writers, found.data.files)
-    write_results(folder, writers, stale=["representatives.csv"])
+    names = cluster_files(found.settings.method)
+    with writing_results(folder, names, found.data.files, overwrite, EITHER) as stage:
+        write_csv(found.labels, stage / "labels.csv")
+        write_model(found.estimator, found.recipe, stage / "model.npz")
+        write_csv(atom_table(found), stage / "atoms.csv")
+        if "representatives.csv" in names:
+            write_csv(member_table(found), stage / "representatives.csv")
+        draw_clusters(found, stage / "clusters.png")

@@ -3,6 +3,7 @@
 import sys
 import tempfile
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from streambasis.explain.findings import Findings
 from streambasis.explain.report import render_report
 from streambasis.fitting import fit_rows, make_estimator
 from streambasis.io.csv_files import write_csv
-from streambasis.io.results import check_outputs
+from streambasis.io.results import check_folder, check_outputs
 from streambasis.io.text import OPENERS
 from streambasis.predicting import predict_rows
 from streambasis.prepare.reading import read_rows
@@ -33,25 +34,24 @@ def fit(given: Namespace) -> int:
     found = _fit_file(given, folder, saving.FIT_FILES, copy)
     name = given.file.name or str(given.file)
     report = render_report(found, name, given.command_line, as_flags, saving.FIT_FILES)
-    writers = saving.fit_writers(found, report)
-    saving.save(found, writers, folder)
+    saving.save_fit(found, report, folder, given.overwrite)
     if copy:
         from streambasis.annotated import write_annotated  # It imports anndata.
 
         write_annotated(given.file, copy, found)
         say(f"Wrote {copy}, with the clusters in obs['streambasis'].")
-    say(f"Wrote to {folder}: {', '.join(writers)}.")
+    say(f"Wrote to {folder}: {', '.join(saving.FIT_FILES)}.")
     if count := sum(note.is_warning for note in found.data.notes):
         say(f"Read the {count} warning(s) above before you rely on these clusters.")
     return 0
 
 
 def cluster(given: Namespace) -> int:
-    found = _fit_file(given, given.out, saving.CLUSTER_FILES)
+    names = saving.cluster_files(given.method)
+    found = _fit_file(given, given.out, names)
     found.recipe.main_classes = None  # For this model, `predict` writes the columns of labels.csv.
-    writers = saving.cluster_writers(found)
-    saving.save(found, writers, given.out)
-    say(f"Wrote to {given.out}: {', '.join(writers)}.")
+    saving.save_cluster(found, given.out, given.overwrite)
+    say(f"Wrote to {given.out}: {', '.join(names)}.")
     say("'streambasis fit' finds better clusters in most data, needs no -k, and writes a report.")
     return 0
 
@@ -71,12 +71,12 @@ def predict(given: Namespace) -> int:
 
 
 def _fit_file(
-    given: Namespace, folder: Path, names: tuple[str, ...], copy: Path | None = None
+    given: Namespace, folder: Path, names: Sequence[str], copy: Path | None = None
 ) -> Findings:
     """All that can be refused is refused before the long step."""
     settings, inputs = settings_from(given), [given.file, given.labels]
     estimator = make_estimator(settings)
-    saving.check_folder(folder, names, inputs)
+    check_folder(folder, names, inputs, given.overwrite)
     check_outputs([copy] if copy else [], inputs)
     data = read_rows(given.file, settings, say_note)
     if copy and (data.format not in ("h5ad", "zarr") or given.transpose or given.file.is_fifo()):

@@ -70,6 +70,14 @@ def add_preparation(parser: argparse.ArgumentParser, variable_genes: bool = Fals
     add("--pca", type=whole(0), metavar="N", help="keep N principal components; 0 for no PCA")
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace files in the folder even if they are not from an earlier run",
+    )
+
+
 def whole(least: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) < 2**32:

@@ -6,6 +6,7 @@ from pathlib import Path
 from streambasis.cli.flags import (
     Command,
     add_file,
+    add_overwrite,
     add_preparation,
     name_and_value,
     positive,
@@ -34,6 +35,7 @@ def add_commands(command: Command) -> None:
     add("--out", type=Path, metavar="DIR",
         help="folder for the results (default: NAME_clusters, after the file); for AnnData, "
         "COPY.h5ad writes a copy with the results, and the rest to COPY_clusters")  # fmt: skip
+    add_overwrite(fit)
     add("--method", choices=FIT_ESTIMATORS, default="neighbor-cut", type=str.lower,
         help="the default is neighbor-cut; the others need -k, "
         "and give no confidence or novelty")  # fmt: skip
@@ -55,6 +57,7 @@ def add_commands(command: Command) -> None:
     add = cluster.add_argument
     add("-k", "--clusters", type=whole(1), required=True, metavar="K", help="how many to find")
     add("--out", type=Path, required=True, metavar="DIR", help="folder for the results")
+    add_overwrite(cluster)
     add("--method", choices=ESTIMATORS, default="olrsc", type=str.lower,
         help="olrsc (the default) finds subspaces and ignores a row's length; online-cvxmf finds "
         "groups around atoms made of real rows; the others are their baselines")  # fmt: skip

@@ -62,15 +62,20 @@ def depths(counts: Any) -> tuple[np.ndarray, np.ndarray]:
     return totals, genes
 
 
-def empty_droplets(totals: np.ndarray, genes: np.ndarray) -> np.ndarray:
-    """A mask of the rows with under a tenth of a typical cell's counts and half of its genes."""
+def empty_droplets(totals: np.ndarray, genes: np.ndarray, bound: Any = None) -> np.ndarray:
+    """A mask of the rows that are under both parts of the bound, by default these rows' own."""
+    least_total, least_genes = droplet_bound(totals, genes) if bound is None else bound
+    return ((totals < least_total) & (genes < least_genes)) | (totals == 0)
+
+
+def droplet_bound(totals: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """A tenth of a typical cell's counts, and half of its genes."""
     order = np.argsort(-totals, kind="stable")
     # The few deepest rows may be sums or lengths, so they do not get to say what is typical.
     order = order[min(10, np.count_nonzero(totals) // 3) :]
     running = np.cumsum(totals[order])
     middle = np.searchsorted(running, running[-1] / 2)  # Deeper rows hold half of all counts.
-    typical_genes = np.median(genes[order[: middle + 1]])
-    shallow = (totals < totals[order[middle]] / 10) & (genes < typical_genes / 2)
-    if shallow.mean() < 0.75:  # Not a raw matrix, so shallow rows may be a small kind of cell.
-        shallow &= genes < MIN_GENES
-    return shallow | (totals == 0)
+    bound = np.array([totals[order[middle]] / 10, np.median(genes[order[: middle + 1]]) / 2])
+    # Unless this is a raw matrix, shallow rows may be a small kind of cell.
+    is_raw = np.mean((totals < bound[0]) & (genes < bound[1])) >= 0.75
+    return bound if is_raw else np.minimum(bound, [np.inf, MIN_GENES])

@@ -54,6 +54,7 @@ class Preparation:
     axes: np.ndarray | None = None
     genes: np.ndarray | None = None
     ceiling: np.ndarray | None = None
+    droplet_bound: np.ndarray | None = None  # With fewer counts and fewer genes, a row is empty.
 
     @classmethod
     def fit(

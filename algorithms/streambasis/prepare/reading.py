@@ -12,7 +12,7 @@ from streambasis.core.notes import Listener, Note, Notes, Option
 from streambasis.io import Data, read
 from streambasis.io.labels import has_class
 from streambasis.io.selection import leave_out
-from streambasis.prepare.counts import depths, empty_droplets
+from streambasis.prepare.counts import depths, droplet_bound, empty_droplets
 from streambasis.prepare.settings import Settings
 
 CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
@@ -57,18 +57,22 @@ def settle_counts(data: Data, settings: Settings) -> Settings:
         elif whole and data.named and len(data.columns) >= MANY_GENES and rows.max() > 1:
             text = "The values look like counts, and are used as they are. For genes, pass "
             data.notes.append(Note.warning("counts", text, Option("counts", True)))
-    if settings.counts and settings.min_counts is None:
-        _find_empty_droplets(data, drop=settings.genes is not None)
     return settings
 
 
-def _find_empty_droplets(data: Data, drop: bool) -> None:
+def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
+    """Leave out the empty droplets among counts, or warn of them. Returns the bound for one."""
+    if not settings.counts:
+        return None
+    if settings.min_counts is not None:
+        return np.array([settings.min_counts, np.inf])
     totals, genes = depths(data.X)
     # With negative totals these are no counts, which the preparation will say.
-    if totals.min() < 0 or not (empty := empty_droplets(totals, genes)).any():
-        return
+    bound = None if totals.min() < 0 else droplet_bound(totals, genes)
+    if bound is None or not (empty := empty_droplets(totals, genes, bound)).any():
+        return bound
     most = totals[empty].max()
-    if drop:
+    if settings.genes is not None:
         leave_out(data, empty, f"empty droplets, of at most {most:,.0f} counts")
         text = f"{len(data.rows):,} cells remain; "
         note = Note("empty_droplets", text, Option("min_counts"), " sets your own bound.")
@@ -81,3 +85,4 @@ def _find_empty_droplets(data: Data, drop: bool) -> None:
             rows=data.rows[empty],
         )
     data.notes.append(note)
+    return bound

@@ -107,7 +107,14 @@ class Recipe:
             X = self.for_estimator(self.preparation.apply(data.X), data.X)
             return Prepared(X, data.X, absent, self.empty_rows(data.X))
         X = self.preparation.apply(data.X, absent)
-        return Prepared(X, data.X, absent, empty_droplets(*depths(data.X)))
+        return Prepared(X, data.X, absent, self._empty_droplets(data.X, absent))
+
+    def _empty_droplets(self, counts: Any, absent: np.ndarray) -> np.ndarray:
+        """By the fit's bound, less the share of the genes that were not measured."""
+        if (bound := self.preparation.droplet_bound) is not None:
+            weights = self.gene_novelty.sums.sum(axis=0) if self.gene_novelty else None
+            bound = bound * np.average(~absent, weights=weights)
+        return empty_droplets(*depths(counts), bound)
 
     def for_estimator(self, X: Any, features: Any) -> Any:
         """X are the prepared `features`."""

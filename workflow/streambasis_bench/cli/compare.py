@@ -17,7 +17,7 @@ from streambasis.explain.scores import score_labels
 from streambasis.fitting import prepare_rows
 from streambasis.io import InputError
 from streambasis.io.csv_files import write_csv
-from streambasis.io.results import check_outputs
+from streambasis.io.results import check_folder, writing_results
 from streambasis.prepare.reading import read_rows
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import data_random
@@ -35,7 +35,7 @@ ROW_LENGTH = 200  # The factorization paper's λ is meant for rows of this lengt
 
 
 def run(settings: Namespace) -> int:
-    check_outputs([settings.out / name for name in FILES], [settings.file, settings.labels])
+    check_folder(settings.out, FILES, [settings.file, settings.labels], settings.overwrite)
     found = discover(settings.method_file)
     methods = _methods(found, settings)
     job = settings_from(settings)
@@ -60,13 +60,13 @@ def run(settings: Namespace) -> int:
             rows += [row | machine for row in _runs(found, method, X, truth, n_clusters, settings)]
     runs = pd.DataFrame(rows)
     runs = runs[sorted(runs, key=lambda name: name == "cpu_seconds")]  # Newer columns go last.
-    write_csv(runs, settings.out / "runs.csv")
     own = [method.name for method in methods if found.origins[method.name].is_own]
-    print(
-        write_comparison(
-            runs, settings.out, own=own, protocol=protocol, notes=notes, machine=machine
+    with writing_results(settings.out, FILES, data.files, settings.overwrite) as stage:
+        write_csv(runs, stage / "runs.csv")
+        brief = write_comparison(
+            runs, stage, own=own, protocol=protocol, notes=notes, machine=machine
         )
-    )
+    print(brief)
     for remark in remarks(runs):
         say(remark)
     say(f"Wrote to {settings.out}: {', '.join(FILES)}.")

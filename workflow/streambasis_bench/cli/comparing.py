@@ -7,6 +7,7 @@ from typing import Any
 from streambasis.cli.flags import (
     Command,
     add_file,
+    add_overwrite,
     add_preparation,
     whole,
 )
@@ -30,6 +31,7 @@ def _add_compare(command: Command) -> None:
     add("-k", "--clusters", type=whole(1), metavar="K", help="default: the number of classes")
     add("--out", type=Path, default=Path("comparison"), metavar="DIR",
         help="folder for the results (default: comparison)")  # fmt: skip
+    add_overwrite(compare)
     add("--name", help="of the data set, in runs.csv (default: FILE's name without its endings)")
     add("--methods", metavar="A,B", help="only these, whatever the number of rows")
     add("--method-file", type=Path, action="append", default=[], metavar="FILE",
