@@ -4,6 +4,8 @@ import sys
 import numba
 import pytest
 
+from streambasis.core.compiling import explaining_waits
+
 HEAD = "from streambasis.core.compiling import kernel\n"
 
 
@@ -55,3 +57,11 @@ def test_a_damaged_cache_is_made_anew(load, tmp_path, suffix, kept):
     assert load(1)() == 1
     again = load(1)
     assert again() == 1 and again.stats.cache_hits
+
+
+def test_a_wait_is_explained_once_and_only_if_there_is_one(load):
+    said = []
+    for _ in range(2):  # The first round compiles two kernels, and the second none.
+        with explaining_waits(said.append):
+            load(1)()
+        assert len(said) == 1 and "Compiling" in said[0]

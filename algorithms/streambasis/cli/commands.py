@@ -10,6 +10,7 @@ from typing import Any
 
 from streambasis import saving
 from streambasis.cli.terminal import as_flags, say, say_note
+from streambasis.core.compiling import explaining_waits
 from streambasis.core.notes import InputError
 from streambasis.explain.findings import Findings
 from streambasis.explain.report import render_report
@@ -29,6 +30,7 @@ def settings_from(given: Namespace) -> Settings:
     return Settings(**{f.name: flags[f.name] for f in fields(Settings) if f.name in flags})
 
 
+@explaining_waits(say)
 def fit(given: Namespace) -> int:
     folder, copy = _outputs(given.file, given.out)
     found = _fit_file(given, folder, saving.FIT_FILES, copy)
@@ -46,6 +48,7 @@ def fit(given: Namespace) -> int:
     return 0
 
 
+@explaining_waits(say)
 def cluster(given: Namespace) -> int:
     names = saving.cluster_files(given.method)
     found = _fit_file(given, given.out, names)
@@ -56,6 +59,7 @@ def cluster(given: Namespace) -> int:
     return 0
 
 
+@explaining_waits(say)
 def predict(given: Namespace) -> int:
     model = given.model / "model.npz" if given.model.is_dir() else given.model
     check_outputs([given.out] if given.out else [], [given.file, given.labels, model])

@@ -2,18 +2,24 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from types import ModuleType
 from typing import Any
 
 from numba import njit
+from numba.core import event
 from numba.core.caching import FunctionCache
-from numba.extending import is_jitted
+from numba.extending import is_jitted, register_jitable
 
 # Sums may be reordered and fused, while NaN and infinity keep their meaning.
 FAST_SUMS = {"reassoc", "contract", "nsz"}
+# For a kernel that is handed all its arrays. Without reference counts, and without the NumPy
+# functions that Numba would compile along with it, it is ready in a fraction of the time.
+NO_ALLOCATION = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+# A decorator for a part of such kernels in the same file. It is spared a wrapper for Python.
+part_of_kernel = register_jitable(**NO_ALLOCATION)
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -31,6 +37,25 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return compiled
 
     return decorate
+
+
+@contextmanager
+def explaining_waits(say: Callable[[str], None]) -> Iterator[None]:
+    """Say once why the work stalls, if a kernel is not in the cache."""
+
+    class Listener(event.Listener):
+        has_spoken = False
+
+        def on_start(self, _: event.Event) -> None:
+            if not self.has_spoken:
+                say("Compiling for this computer. That takes a while, but later runs reuse it.")
+            self.has_spoken = True
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 class _Cache(FunctionCache):

@@ -2,14 +2,14 @@
 
 A cluster c is worth assoc(c) / (vol(c) + τ): the weight inside it over the sum of its degrees.
 The search raises the total worth, which at τ = 0 is k less the normalized cut.
+Each move is a function that makes the arrays, and a kernel that fills them.
 """
 
-import heapq
 from typing import NamedTuple
 
 import numpy as np
 
-from streambasis.core.compiling import kernel
+from streambasis.core.compiling import NO_ALLOCATION, kernel, part_of_kernel
 
 _SWEEPS = 2  # further ones move few nodes, and refining moves those anyway
 _GAIN = 1e-12  # a move must gain more than rounding could, or two moves might undo each other
@@ -32,12 +32,11 @@ class _Links(NamedTuple):
     groups: np.ndarray
 
 
-@kernel()
 def _links(n_groups: int) -> _Links:
     return _Links(np.zeros(n_groups), np.empty(n_groups + 1, np.int32))
 
 
-@kernel()
+@part_of_kernel
 def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: int) -> int:
     """Add a node's edges to `links`, which lists `count` groups. Returns the new count."""
     # Unsigned indices spare the checks for negative ones, in the loop that takes most of the time.
@@ -49,24 +48,41 @@ def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: i
     return count
 
 
-@kernel()
 def renumber(labels: np.ndarray) -> np.ndarray:
     """The same groups, numbered from 0 in the order of their first nodes."""
-    numbers, result, count = np.full(labels.max() + 1, -1), np.empty(len(labels), np.int32), 0
+    labels = labels.astype(np.int32)
+    _renumber(labels, np.full(labels.max() + 1, -1))
+    return labels
+
+
+@kernel(**NO_ALLOCATION)
+def _renumber(labels: np.ndarray, numbers: np.ndarray) -> None:
+    count = 0
     for node in range(len(labels)):
         if numbers[labels[node]] < 0:
             numbers[labels[node]], count = count, count + 1
-        result[node] = numbers[labels[node]]
-    return result
+        labels[node] = numbers[labels[node]]
 
 
-@kernel()
 def communities(
     graph: Graph, resolution: float, within: np.ndarray, order: np.ndarray
 ) -> np.ndarray:
     """One level of Louvain's method. No community spans two values of `within`."""
-    n = len(order)
-    labels, volume, links = np.arange(n).astype(np.int32), graph.volume.copy(), _links(n)
+    labels = np.arange(len(order), dtype=np.int32)
+    _communities(graph, resolution, within, order, labels, graph.volume.copy(), _links(len(order)))
+    return renumber(labels)
+
+
+@kernel(**NO_ALLOCATION)
+def _communities(
+    graph: Graph,
+    resolution: float,
+    within: np.ndarray,
+    order: np.ndarray,
+    labels: np.ndarray,
+    volume: np.ndarray,
+    links: _Links,
+) -> None:
     for _ in range(_SWEEPS):
         for node in order:
             own, price = labels[node], resolution * graph.volume[node]
@@ -81,41 +97,57 @@ def communities(
                 links.weight[group] = 0
             labels[node] = best
             volume[best] += graph.volume[node]
-    return renumber(labels)
 
 
-@kernel()
 def contract(graph: Graph, labels: np.ndarray) -> Graph:
     """The graph with a node for each group."""
-    m = labels.max() + 1
-    first, following = np.full(m, -1), np.empty(len(labels), np.int64)
+    m, edges = labels.max() + 1, (np.empty_like(graph.targets), np.empty_like(graph.weights))
+    coarse = Graph(np.zeros(m + 1, np.int64), *edges, np.zeros(m), np.zeros(m))
+    _contract(graph, labels, coarse, np.full(m, -1), np.empty(len(labels), np.int64), _links(m))
+    targets, weights = (each[: coarse.starts[m]].copy() for each in edges)
+    return Graph(coarse.starts, targets, weights, coarse.inner, coarse.volume)
+
+
+@kernel(**NO_ALLOCATION)
+def _contract(
+    graph: Graph,
+    labels: np.ndarray,
+    coarse: Graph,
+    first: np.ndarray,
+    following: np.ndarray,
+    links: _Links,
+) -> None:
     for node in range(len(labels) - 1, -1, -1):
         following[node], first[labels[node]] = first[labels[node]], node
-    starts, inner, volume, links = np.zeros(m + 1, np.int64), np.zeros(m), np.zeros(m), _links(m)
-    targets, weights, size = np.empty_like(graph.targets), np.empty_like(graph.weights), 0
-    for group in range(m):
-        node, count = first[group], 0
+    for group in range(len(first)):
+        node, count, size = first[group], 0, coarse.starts[group]
         while node >= 0:
             count = _gather(graph, node, labels, links, count)
-            inner[group] += graph.inner[node]
-            volume[group] += graph.volume[node]
+            coarse.inner[group] += graph.inner[node]
+            coarse.volume[group] += graph.volume[node]
             node = following[node]
         for place in range(count):
             other = links.groups[place]
             if other == group:
-                inner[group] += links.weight[other]
+                coarse.inner[group] += links.weight[other]
             else:
-                targets[size], weights[size], size = other, links.weight[other], size + 1
+                coarse.targets[size], coarse.weights[size] = other, links.weight[other]
+                size += 1
             links.weight[other] = 0
-        starts[group + 1] = size
-    return Graph(starts, targets[:size].copy(), weights[:size].copy(), inner, volume)
+        coarse.starts[group + 1] = size
 
 
-@kernel()
 def totals(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each cluster's assoc and vol, and whether each node has an edge to another cluster."""
-    assoc, volume = np.zeros(labels.max() + 1), np.zeros(labels.max() + 1)
-    borders = np.zeros(len(labels), np.bool_)
+    (assoc, volume), borders = np.zeros((2, labels.max() + 1)), np.zeros(len(labels), bool)
+    _totals(graph, labels.astype(np.int32, copy=False), assoc, volume, borders)
+    return assoc, volume, borders
+
+
+@kernel(**NO_ALLOCATION)
+def _totals(
+    graph: Graph, labels: np.ndarray, assoc: np.ndarray, volume: np.ndarray, borders: np.ndarray
+) -> None:
     for node in range(len(labels)):
         own, inside = labels[node], graph.inner[node]
         for edge in range(graph.starts[node], graph.starts[node + 1]):
@@ -125,16 +157,26 @@ def totals(graph: Graph, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np
                 borders[node] = True
         assoc[own] += inside
         volume[own] += graph.volume[node]
-    return assoc, volume, borders
 
 
-@kernel()
 def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
     """Move single nodes, in place, while that raises the worth. Returns the mean worth."""
     assoc, volume, due = totals(graph, labels)
-    sizes, links, moved = np.zeros(len(assoc), np.int64), _links(len(assoc)), True
-    for own in labels:
-        sizes[own] += 1
+    return _refine(graph, labels, tau, assoc, volume, due, np.bincount(labels), _links(len(assoc)))
+
+
+@kernel(**NO_ALLOCATION)
+def _refine(
+    graph: Graph,
+    labels: np.ndarray,
+    tau: float,
+    assoc: np.ndarray,
+    volume: np.ndarray,
+    due: np.ndarray,
+    sizes: np.ndarray,
+    links: _Links,
+) -> float:
+    moved = True
     while moved:
         moved = False
         for node in range(len(labels)):
@@ -165,59 +207,60 @@ def refine(graph: Graph, labels: np.ndarray, tau: float) -> float:
     return total / len(assoc)
 
 
-@kernel()
 def join(graph: Graph, k: int, tau: float) -> np.ndarray:
     """Join the linked pair that loses the least worth, until k remain or none is linked."""
     n = len(graph.volume)
-    labels, links, left = np.arange(n).astype(np.int32), _links(n), n
-    assoc, volume, age = graph.inner.copy(), graph.volume.copy(), np.zeros(n, np.int64)
-    ring = np.arange(n)  # each cluster's nodes form a cycle
-    offers = [(np.inf, 0, 0, -1, 0.0)]  # loss, the pair, when it was made, and their joint assoc
-    for node in range(n):
-        _offer(graph, node, labels, ring, assoc, volume, tau, 0, links, offers)
-    while left > k and len(offers) > 0:
-        _, a, b, made, joined = heapq.heappop(offers)
-        if max(age[a], age[b]) <= made:
-            left -= 1
-            assoc[a], age[a], age[b] = joined, n - left, n
-            volume[a] += volume[b]
+    labels, ring = np.arange(n, dtype=np.int32), np.arange(n)  # a cluster's nodes form a ring
+    figures = graph.inner.copy(), graph.volume.copy(), np.full(n, np.inf), np.zeros(n)
+    numbers = np.zeros((3, n), np.int64)
+    _join(graph, n - k, tau, labels, ring, *figures, *numbers, np.arange(2 * n) % n, _links(n))
+    return renumber(labels)
+
+
+@kernel(**NO_ALLOCATION)
+def _join(
+    graph: Graph,
+    n_joins: int,
+    tau: float,
+    labels: np.ndarray,
+    ring: np.ndarray,
+    assoc: np.ndarray,
+    volume: np.ndarray,
+    loss: np.ndarray,  # Each cluster offers to join its best neighbour: at this loss,
+    joint: np.ndarray,  # for this assoc,
+    partner: np.ndarray,
+    made: np.ndarray,  # after so many joins.
+    age: np.ndarray,  # The joins made when a cluster last changed.
+    winners: np.ndarray,  # A tournament of offers. Place i has the better of 2i and 2i + 1.
+    links: _Links,
+) -> None:
+    n, now, turn = len(labels), 0, 0
+    while now < n_joins and (turn < n or loss[winners[1]] < np.inf):
+        a = turn if turn < n else winners[1]  # At first, each node makes its offer.
+        b = partner[a]
+        if turn >= n and labels[a] == a and age[b] <= made[a]:  # or else it is out of date
+            now += 1
+            assoc[a], volume[a], age[a], age[b] = joint[a], volume[a] + volume[b], now, n
             member = ring[b]
             while labels[member] == b:
                 labels[member] = a
                 member = ring[member]
             ring[a], ring[b] = ring[b], ring[a]
-        elif age[a] > made:
-            continue  # it has been joined since, and has made a newer offer
-        _offer(graph, a, labels, ring, assoc, volume, tau, n - left, links, offers)
-    return renumber(labels)
-
-
-@kernel()
-def _offer(
-    graph: Graph,
-    a: int,
-    labels: np.ndarray,
-    ring: np.ndarray,
-    assoc: np.ndarray,
-    volume: np.ndarray,
-    tau: float,
-    now: int,
-    links: _Links,
-    offers: list[tuple[float, int, int, int, float]],
-) -> None:
-    """Push what joining cluster a to its best neighbour would lose."""
-    count, node = _gather(graph, a, labels, links, 0), ring[a]
-    while node != a:
-        count = _gather(graph, node, labels, links, count)
-        node = ring[node]
-    least, best, best_joined = np.inf, -1, 0.0
-    for place in range(count):
-        b = links.groups[place]
-        joined = assoc[a] + assoc[b] + 2 * links.weight[b]
-        apart = assoc[a] / (volume[a] + tau) + assoc[b] / (volume[b] + tau)
-        loss = apart - joined / (volume[a] + volume[b] + tau)
-        if loss < least and b != a:
-            least, best, best_joined = loss, b, joined
-        links.weight[b] = 0
-    if best >= 0:
-        heapq.heappush(offers, (least, a, best, now, best_joined))
+        count, node, more = 0, a, labels[a] == a
+        while more:
+            count, node = _gather(graph, node, labels, links, count), ring[node]
+            more = node != a
+        loss[a], made[a], turn = np.inf, now, turn + 1
+        for place in range(count):
+            other = links.groups[place]
+            joined = assoc[a] + assoc[other] + 2 * links.weight[other]
+            apart = assoc[a] / (volume[a] + tau) + assoc[other] / (volume[other] + tau)
+            lost = apart - joined / (volume[a] + volume[other] + tau)
+            if lost < loss[a] and other != a:
+                loss[a], partner[a], joint[a] = lost, other, joined
+            links.weight[other] = 0
+        match = (n + a) // 2
+        while match:
+            x, y = winners[2 * match], winners[2 * match + 1]
+            winners[match] = x if loss[x] < loss[y] or (loss[x] == loss[y] and x < y) else y
+            match //= 2

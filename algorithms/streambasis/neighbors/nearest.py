@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streambasis.core.compiling import FAST_SUMS, kernel
-from streambasis.core.loops import copy
+from streambasis.core.compiling import FAST_SUMS, NO_ALLOCATION, kernel, part_of_kernel
 from streambasis.core.threads import Map, blocks
 
 EXACT_ROWS = 12_000
 CELL_ROWS = 200
 PROBES = 12  # cells searched for each row
 _TILE = 256  # rows to a product, whose result then stays in the cache
+_STRIP = 1024  # points to a product, where all are searched
 _LANES = 32
 _BLOCK = 8192  # rows to a job
 DISTANCE, COSINE, ABSOLUTE_COSINE = "distance", "cosine", "absolute cosine"
@@ -60,10 +60,11 @@ def nearest(
         block = queries[part]
         if len(index.centres):
             cells = _closest(block, index.centres, index.metric, min(max(probes, enough), n_cells))
+            found = _search(block, index.points, halves, index.starts, cells, count, absolute)
         else:
-            cells = np.tile(np.arange(n_cells, dtype=np.int32), (len(block), 1))
-        found = _search(block, index.points, halves, index.starts, cells, count, absolute)
-        squares = _sort_by_distance(block, index.points, found, index.metric == DISTANCE, absolute)
+            found = _search_all(block, index.points, halves, count, absolute)
+        squares = np.empty(found.shape)
+        _sort_by_distance(block, index.points, found, squares, index.metric == DISTANCE, absolute)
         return index.rows[found], squares
 
     size = _BLOCK if len(index.centres) else 4 * _TILE
@@ -81,12 +82,10 @@ def _half_squares(points: np.ndarray, metric: str) -> np.ndarray:
 def _closest(
     queries: np.ndarray, centres: np.ndarray, metric: str, count: int, run: Map = map
 ) -> np.ndarray:
-    halves, starts = _half_squares(centres, metric), np.array([0, len(centres)])
+    halves = _half_squares(centres, metric)
 
     def search(part: slice) -> np.ndarray:
-        cells = np.zeros((part.stop - part.start, 1), np.int32)
-        absolute = metric == ABSOLUTE_COSINE
-        return _search(queries[part], centres, halves, starts, cells, count, absolute)
+        return _search_all(queries[part], centres, halves, count, metric == ABSOLUTE_COSINE)
 
     return np.concatenate(list(run(search, blocks(len(queries), _BLOCK))))
 
@@ -98,6 +97,22 @@ def _centres(points: np.ndarray, old: np.ndarray, cells: np.ndarray, metric: str
     sizes = np.bincount(cells, minlength=len(old))
     scales = sizes if metric == DISTANCE else np.linalg.norm(sums, axis=1)
     return np.divide(sums, scales[:, None], out=old.copy(), where=scales[:, None] > 0)
+
+
+def _search_all(
+    queries: np.ndarray, points: np.ndarray, halves: np.ndarray, count: int, absolute: bool
+) -> np.ndarray:
+    """The best `count` of all points. Small jobs need only this, and so compile less."""
+    shape, tops = (len(queries), count), np.empty(_LANES, points.dtype)
+    found, scores = np.zeros(shape, np.int32), np.full(shape, -np.inf, points.dtype)
+    room = np.empty(_TILE * _STRIP, points.dtype)
+    for own in blocks(len(points), _STRIP):
+        for tile in blocks(len(queries), _TILE):
+            visitors = np.arange(tile.start, tile.stop)
+            products = room[: len(visitors) * (own.stop - own.start)].reshape(len(visitors), -1)
+            np.matmul(queries[tile], points[own].T, out=products)
+            _keep_best(products, halves[own], absolute, own.start, visitors, scores, found, tops)
+    return found
 
 
 @kernel(fastmath=FAST_SUMS)
@@ -115,6 +130,7 @@ def _search(
     found, scores = np.zeros((n, count), np.int32), np.full((n, count), -np.inf, points.dtype)
     tile = np.empty((_TILE, queries.shape[1]), points.dtype)
     room = np.empty(_TILE * np.max(starts[1:] - starts[:-1]), points.dtype)
+    tops = np.empty(_LANES, points.dtype)
     # The nearest cell comes first, since it sets a bar that few later points pass.
     for low, high in ((0, 1), (1, cells.shape[1])):
         first, following = np.full(n_cells, -1), np.empty(cells.size, np.int32)
@@ -134,11 +150,12 @@ def _search(
                     size, visit = size + 1, following[visit]
                 products = room[: size * (stop - start)].reshape(size, stop - start)
                 np.dot(tile[:size], points[start:stop].T, products)
-                _keep_best(products, halves[start:stop], absolute, start, visitors, scores, found)
+                own = halves[start:stop]
+                _keep_best(products, own, absolute, start, visitors, scores, found, tops)
     return found
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
 def _keep_best(
     products: np.ndarray,
     halves: np.ndarray,
@@ -147,10 +164,10 @@ def _keep_best(
     visitors: np.ndarray,
     scores: np.ndarray,
     found: np.ndarray,
+    tops: np.ndarray,
 ) -> None:
     """Merge each row of products into its query's sorted list of the best."""
     last, width = scores.shape[1] - 1, np.uint64(products.shape[1])
-    tops = np.empty(_LANES, products.dtype)
     for i in range(len(products)):
         query = visitors[i]
         bar, better = scores[query, last], np.int32(0)
@@ -174,10 +191,11 @@ def _keep_best(
                     scores[query, place], found[query, place] = value, offset + np.int64(j)
 
 
-@kernel(fastmath=FAST_SUMS)
+@part_of_kernel
 def _under_the_best(values: np.ndarray, count: int, tops: np.ndarray) -> float:
     """A bar that `count` values pass and few more, from the largest in each of some parts."""
-    copy(values[:_LANES], tops)
+    for lane in range(_LANES):
+        tops[lane] = values[lane]
     for start in range(_LANES, len(values) - _LANES + 1, _LANES):
         part = values[start:]
         for lane in range(len(tops)):
@@ -191,12 +209,16 @@ def _under_the_best(values: np.ndarray, count: int, tops: np.ndarray) -> float:
     return np.nextafter(bar, lowest)
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
 def _sort_by_distance(
-    queries: np.ndarray, points: np.ndarray, found: np.ndarray, by_distance: bool, absolute: bool
-) -> np.ndarray:
+    queries: np.ndarray,
+    points: np.ndarray,
+    found: np.ndarray,
+    squares: np.ndarray,
+    by_distance: bool,
+    absolute: bool,
+) -> None:
     """Sort `found` by squared distances, which are computed anew: the products lose small ones."""
-    squares = np.empty(found.shape)
     for i in range(len(found)):
         for j in range(found.shape[1]):
             point, apart, product = found[i, j], 0.0, 0.0
@@ -212,4 +234,3 @@ def _sort_by_distance(
                 squares[i, place], found[i, place] = squares[i, place - 1], found[i, place - 1]
                 place -= 1
             squares[i, place], found[i, place] = apart, point
-    return squares
