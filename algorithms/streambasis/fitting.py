@@ -13,7 +13,7 @@ from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import progress
 from streambasis.explain.findings import Findings
 from streambasis.explain.labels import main_classes, note_agreement, note_empty_rows
-from streambasis.explain.markers import Features
+from streambasis.explain.markers import Features, note_unused_text
 from streambasis.explain.suspects import (
     Model,
     check_clusters,
@@ -137,6 +137,8 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
         recipe.means = column_means(data.X)
     if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
+    if settings.genes is not None:  # `cluster` describes nothing.
+        note_unused_text(data)
     features = _features(data, recipe, moments, clusters)
     return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
 

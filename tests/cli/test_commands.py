@@ -161,7 +161,7 @@ def test_the_walk_through_a_table(run, mirror):
     assert "warning" not in plain + with_categories
     assert min(score(plain), score(with_categories)) > 0.9
     page = Path("penguins_clusters/report.html").read_text("utf-8")
-    assert "5,076, against 3,711" in page and "100% Biscoe, against 20%" in page
+    assert "5076, against 3711" in page and "100% Biscoe, against 20%" in page
 
 
 def test_the_walk_through_documents(run, mirror):

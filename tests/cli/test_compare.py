@@ -83,7 +83,7 @@ def test_the_report_opens_with_the_users_method(compare):
     mine = method_file("mine.py", "return np.arange(120) // 60")
     compare(f"--seeds 1 {mine} --methods kmeans,mine")
     first = re.search("<li>(.*)</li>", Path("comparison/report.html").read_text())[1]
-    assert "Mine&#39;s accuracy on cells.csv is 66.7%" in first
+    assert "Mine&#39;s accuracy on cells is 66.7%" in first
     assert "by 33.3 to k-means" in first
 
 

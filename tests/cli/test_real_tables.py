@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import GROUPS, KINDS, ari, measurements, warned
+from made_up import GROUPS, KINDS, advice, ari, measurements, warned
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import analyze, load_pipeline
+from streambasis.core.notes import Option
+from streambasis.prepare.recipe import read_model, write_model
 
 TOPICS = [
     "orbit rocket moon launch crew",
@@ -35,6 +37,7 @@ def test_text_columns_describe_the_clusters_without_shaping_them():
     own = found.categories[found.categories["cluster"] == found.labels["cluster"][0]]
     shares = own.set_index("value").loc["female", ["share", "share_elsewhere"]]
     assert shares.tolist() == [0.8, 0.3333]
+    assert Option("categorical", ["sex", "coin"]) in found.notes[-1].options
     page = found._repr_html_()
     assert "80% female, against 33%" in page and "% heads" not in page
 
@@ -89,6 +92,31 @@ def test_documents_are_clustered_and_described_by_their_words(run):
     assert predicted["cluster"][:2].tolist() == [labels[0], labels[60]]
     assert predicted["confidence"][2] == 0
     assert load_pipeline("o").predict(new).tolist() == predicted["cluster"].tolist()
+
+
+def test_documents_that_were_not_named_are_pointed_out(run):
+    posts().to_csv("a.csv")
+    assert run("fit a.csv", 1).err.endswith("would work: streambasis fit a.csv --text body\n")
+    posts().assign(kind=KINDS, city="New York City").to_csv("a.csv")
+    assert "words in 'body', pass --text body\n" in run("fit a.csv").err
+
+
+def test_numbers_that_dwarf_categories_are_to_be_scaled_and_not_dropped(run):
+    (100 * measurements()).assign(bark=KINDS).to_csv("a.csv")
+    line = "fit a.csv -k 3 --categorical bark --method online-cvxmf --out o"
+    assert advice(run(line)) == "--standardize"
+    assert not warned(run(f"{line} --standardize")) and ari() == 1
+
+
+def test_an_earlier_model_in_which_na_was_a_category_still_knows_it(run):
+    table = pd.DataFrame({"region": np.array(["EU", "US", "SA"])[GROUPS]})
+    table.to_csv("a.csv")
+    run("fit a.csv --categorical region --method online-cvxmf -k 3 --out o")
+    estimator, recipe = read_model(Path("o"))
+    recipe.columns = [name.replace("=us", "=na") for name in recipe.columns]
+    write_model(estimator, recipe, Path("o/model.npz"))
+    table.replace("US", "NA").to_csv("b.csv")
+    assert not warned(run("predict o b.csv --out p.csv")) and ari("p.csv") == 1
 
 
 def test_beside_embeddings_the_text_only_describes():

@@ -7,8 +7,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from streambasis.io import Data
-from streambasis.io.values import has_few_values
+from streambasis.core.notes import Note, Option
+from streambasis.io import TABLES, Data
+from streambasis.io.data import listing
+from streambasis.io.values import has_few_values, is_prose
 from streambasis.prepare.moments import Moments
 
 MARKERS = 25
@@ -72,9 +74,8 @@ def category_table(data: Data, clusters: np.ndarray) -> pd.DataFrame:
     They are shares of the rows that have a value.
     """
     rows = []
-    for name, column in data.annotations.items():
-        is_apart = name not in (*data.categorical, *data.text) and column.dtype.kind in "OSUb"
-        if not is_apart or not has_few_values(column):
+    for name, column in _unused_text(data).items():
+        if not has_few_values(column):
             continue
         counts = pd.crosstab(clusters, column.to_numpy())
         for cluster, own in counts.iterrows():
@@ -82,3 +83,19 @@ def category_table(data: Data, clusters: np.ndarray) -> pd.DataFrame:
                 shares = zip(counts.columns, own / own.sum(), rest / rest.sum(), strict=True)
                 rows += [(cluster, name, *each) for each in shares]
     return pd.DataFrame(rows, columns=SHARES).sort_values("cluster", kind="stable").round(4)
+
+
+def note_unused_text(data: Data) -> None:
+    """A newcomer expects every column to count, so say how those of text can."""
+    columns = _unused_text(data) if data.format in TABLES and not data.text else {}
+    if names := [name for name in columns if has_few_values(columns[name])]:
+        text = f"The values of {listing(names)} describe the clusters. To let them count too, pass "
+        data.notes.append(Note("described", text, Option("categorical", names), columns=names))
+    if names := [name for name in columns if name not in names and is_prose(columns[name])]:
+        text = f"To use the words in {listing(names)}, pass "
+        data.notes.append(Note("described", text, Option("text", names), columns=names))
+
+
+def _unused_text(data: Data) -> dict[str, pd.Series]:
+    used = *data.categorical, *data.text, data.batch
+    return {n: c for n, c in data.annotations.items() if n not in used and c.dtype.kind in "OSUb"}

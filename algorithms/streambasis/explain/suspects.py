@@ -96,8 +96,9 @@ def check_columns(
     else:
         moments, weights = column_moments(rows), preparation.weights(rows.shape[1])
         spreads = np.sqrt(moments.variances[0]) * weights
+        is_number = [owner is None for owner in owners(data.columns, data.categorical)]
         if model:  # It weighs categories in its own way.
-            spreads *= [owner is None for owner in owners(data.columns, data.categorical)]
+            spreads *= is_number
         large = dwarfing(spreads)
         share = (spreads[large] ** 2).sum() / max((spreads**2).sum(), 1e-300)
         measure = f"with {min(share, 0.999):.1%} of all variance"
@@ -107,6 +108,11 @@ def check_columns(
         if len(large) and model and _influence(rows[:500], large, model.place) < OVERBEARING:
             _note_evened_out(data, large, model.moments)
             large = large[:0]
+        elif data.categorical and 2 * len(large) > sum(is_number) > 1:  # These are the data.
+            text = "The numbers dwarf the categories. To put all on one scale, pass "
+            note = Note.warning("large_columns", text, Option("standardize", True))
+            data.notes.append(note)
+            return
     if len(large):
         fault = f"dwarf{'s' * (len(large) == 1)} the others, {measure}. "
         remedy = "To leave out a code, a date, a position or a tally"

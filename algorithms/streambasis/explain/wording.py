@@ -58,7 +58,9 @@ def _clarity(estimator: Any, unsure: np.ndarray) -> str:
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")
-    return f"{verdict}: {unsure.sum():,} of the rows ({share:.1%}) lie between them."
+    if not unsure.any():
+        return f"{verdict}. No row lies between them."
+    return f"{verdict}. Rows that lie between them: {unsure.sum():,}, or {share:.1%}."
 
 
 def traits(found: Findings, cluster: int) -> list[tuple[str, str]]:
@@ -94,7 +96,8 @@ def associations(found: Findings, cluster: int) -> list[tuple[str, str]]:
 
 def _levels(own: float, other: float) -> str:
     """To three digits, or as many more as tell the two apart."""
-    largest, gap = max(abs(own), abs(other), 1e-300), max(abs(own - other), 1e-300)
+    largest, gap = float(max(abs(own), abs(other), 1e-300)), max(abs(own - other), 1e-300)
     decimals = int(max(2 - np.floor(np.log10(largest)), -np.floor(np.log10(gap)), 0))
-    form = f",.{decimals}f" if decimals < 8 and largest < 1e12 else ".3g"
+    thousands = "," * (largest >= 10_000)  # A year has none.
+    form = f"{thousands}.{decimals}f" if decimals < 8 and largest < 1e12 else ".3g"
     return f"{own:{form}}, against {other:{form}}"

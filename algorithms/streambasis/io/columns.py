@@ -18,6 +18,7 @@ from streambasis.io.values import (
     counts_rows,
     has_few_values,
     indicators,
+    is_prose,
     kind_of,
     may_be_ids,
     spells_dates,
@@ -49,7 +50,8 @@ def from_table(table: Table, options: Options) -> Data:
     notes = [*table.notes, *_choose_categories(table, roles, features, left_out, options)]
     notes += _notes(table, roles, features, left_out, index)
     if not features and not roles.categorical and not roles.text and not roles.unknown:
-        _refuse_lack_of_features(left_out["text"], notes)
+        prose = [roles.name(j) for j in left_out["text"] if is_prose(table.cells[j])]
+        _refuse_lack_of_features(left_out["text"], prose, notes)
 
     if options.transpose:
         used = ~among(rows, [*options.drop_row, *options.drop])
@@ -227,9 +229,9 @@ def _left_out(kind: str, names: list[str]) -> Note:
     return Note.warning("left_out", f"{text} ", *remedies[kind], *silence, columns=names)
 
 
-def _refuse_lack_of_features(texts: list[int], notes: list[Note]) -> None:
+def _refuse_lack_of_features(texts: list[int], prose: list[str], notes: list[Note]) -> None:
     parts: list[Part] = ["it has no column of numbers or categories to use as a feature."]
     parts += [part for note in notes for part in (" ", *note.parts)]
     if texts:
         parts += [" To cluster documents, name their column with ", Option("text")]
-    raise InputError(*parts)
+    raise InputError(*parts, fixes=[Option("text", prose)] if prose else [])

@@ -72,6 +72,11 @@ def has_few_values(column: pd.Series) -> bool:
     return 1 < column.nunique() <= min(most, max(2, len(column) / 2))
 
 
+def is_prose(column: pd.Series) -> bool:
+    """Whether most cells have more words than a name or an address has."""
+    return bool(column.dropna().head(500).astype(str).str.count(r"\s+").median() >= 7)
+
+
 def indicators(column: pd.Series, name: str) -> dict[str, np.ndarray]:
     """A column of 0 and 1 for each category, named "colour=red". An empty cell is in none."""
     text = np.array([cell.casefold() for cell in as_text(column)], object)

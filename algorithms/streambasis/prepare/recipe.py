@@ -71,6 +71,7 @@ class Recipe:
             missing=options.missing or ("fill" if self.fills_gaps else None),
             keep=[*options.keep, *(self.plain_columns if self.named else ())],
             only=self.plain_columns if self.named else None,
+            indicators=self.columns if self.categorical else (),
             categorical=self.categorical,
             text=self.text,
             width=options.width or width,
