@@ -60,7 +60,7 @@ def read(source: Any, options: Options) -> Data:
         return _finish(_reader(kind, options)(source, options), kind, options)
     path = Path(source)
     try:
-        with _as_regular_file(path) as file:
+        with as_regular_file(path) as file:
             with blaming_the_file("text"):
                 kind = options.format or _format(file, options)
             if kind not in READERS:
@@ -90,7 +90,7 @@ def _finish(content: Data | Table, kind: str, options: Options) -> Data:
 
 
 @contextmanager
-def _as_regular_file(path: Path) -> Iterator[Path]:
+def as_regular_file(path: Path) -> Iterator[Path]:
     """The readers pass over a file more than once, so what comes through a pipe is saved first."""
     if str(path) != "-" and not path.exists():
         raise InputError("there is no such file")

@@ -1,21 +1,18 @@
 """Read a runs.csv that a user names: the suite's, compare's, or one saved by a spreadsheet."""
 
-import csv
-import io
 import json
 import re
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
-from streambasis.io import InputError
+from streambasis.io import InputError, as_regular_file
 from streambasis.io.csv_files import FORMULA
+from streambasis.io.records import read_rows
 from streambasis_bench.results.runs_file import with_later_columns
 from streambasis_bench.tables.metrics import METRICS, SCORES
 
 MOST_BYTES = 200_000_000  # The full suite writes about 2 MB.
-TITLE_LINES = 20
 TEXTS = ("experiment", "dataset", "requested", "method", "label", "status", "sequence", "point")
 NUMBERS = (*METRICS, "seed", "n_clusters", "largest_share", "row_length")
 STATUSES = ("ok", "skipped", "timeout", "out_of_memory", "error", "no_data")
@@ -47,46 +44,38 @@ def read_saved_runs(path: Path) -> pd.DataFrame:
 
 
 def _texts(path: Path) -> pd.DataFrame:
-    with path.open("rb") as file:
-        content = file.read(MOST_BYTES + 1)
-    if len(content) > MOST_BYTES:
-        raise InputError(f"{path} is over {MOST_BYTES // 10**6} MB, too large for a table of runs")
     try:
-        text = content.decode("utf-8-sig")
+        with as_regular_file(path) as file:
+            if file.stat().st_size > MOST_BYTES:
+                raise InputError(f"over {MOST_BYTES // 10**6} MB is too large for a table of runs")
+            rows = read_rows(file)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8") from None
-    try:
-        separator, header_line, names = _header(text, path)
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        lines = [(reader.line_num, row) for row in reader if reader.line_num > header_line]
-    except csv.Error as error:
-        raise InputError(f"{path} is not a CSV file: {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: ", *error.parts) from None
+    header_line, names = _header(rows, path)
     # Files joined end to end repeat their header.
-    rows = {line: row for line, row in lines if "".join(row).strip() and _names(row) != names}
+    rows = {line: row for line, row in rows.items() if line > header_line and _names(row) != names}
     if not rows:
         raise InputError(f"{path} holds no runs")
     width = max(place for place, name in enumerate(names) if name) + 1
     for line, row in rows.items():
-        if len(row) < width or "".join(row[len(names) :]).strip():
+        if len(row) < width or "".join(row[len(names) :]):
             raise InputError(f"{path}, line {line}: {len(row)} field(s) under {len(names)} names")
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"{path} has two columns named {twice[0]!r}")
     defused = re.compile("^'" + FORMULA)
-    cells = [[defused.sub("", cell).strip() for cell in row[:width]] for row in rows.values()]
+    cells = [[defused.sub("", cell) for cell in row[:width]] for row in rows.values()]
     return pd.DataFrame(cells, list(rows), names[:width]).drop(columns="", errors="ignore")
 
 
-def _header(text: str, path: Path) -> tuple[str, int, list[str]]:
-    """The separator, the line and the names of the first row that holds the two key columns."""
-    for number, line in enumerate(islice(io.StringIO(text, newline=""), TITLE_LINES), 1):
-        for separator in ",;\t|":
-            names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-            if {"dataset", "method"} <= set(names):
-                if {"metric", "mean"} <= set(names):
-                    raise InputError(f"{path} is a finished table; name the runs.csv behind it")
-                return separator, number, names
+def _header(rows: dict[int, list[str]], path: Path) -> tuple[int, list[str]]:
+    """The line and the names of the first row that holds the two key columns."""
+    for line, row in rows.items():
+        if {"dataset", "method"} <= set(names := _names(row)):
+            if {"metric", "mean"} <= set(names):
+                raise InputError(f"{path} is a finished table; name the runs.csv behind it")
+            return line, names
     raise InputError(f"{path} has no header with the columns dataset and method; is it a runs.csv?")
 
 
