@@ -30,7 +30,7 @@ def analyze(data: Any, n_clusters: int | None = None, **options: Any) -> "Analys
     Parameters
     ----------
     data : path, DataFrame, AnnData, array or sparse matrix
-        Samples in rows. It is not changed.
+        Samples in rows. It is not changed. A list of these is joined on the columns they share.
     n_clusters : int, optional
         By default it is found from the data.
     **options
@@ -46,7 +46,7 @@ def analyze(data: Any, n_clusters: int | None = None, **options: Any) -> "Analys
     source, settings = _source(data), _settings(options | {"n_clusters": n_clusters})
     estimator = make_estimator(settings)
     found = fit_rows(estimator, read_rows(source, settings, warn_in_python), settings)
-    given = [repr(str(source)) if isinstance(source, Path) else "data", repr(n_clusters)]
+    given = [_as_argument(source), repr(n_clusters)]
     given += [f"{name}={value!r}" for name, value in options.items()]
     return Analysis(found, source_name(source), f"streambasis.analyze({', '.join(given)})")
 
@@ -77,7 +77,8 @@ class Analysis:
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
         """The table of ``streambasis predict`` for new rows. `options` say how to read them."""
         source, settings = _source(data), _settings(options)
-        return predict_rows(self.estimator, self._found.recipe, source, settings, warn_in_python)
+        recipe = self._found.recipe
+        return predict_rows(self.estimator, recipe, source, settings, warn_in_python).labels
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the files of ``streambasis fit``. `overwrite` lets them replace your own."""
@@ -95,7 +96,19 @@ class Analysis:
 
 
 def _source(data: Any) -> Any:
+    """A list of files or tables becomes a tuple, and a list of rows stays a list."""
+    if isinstance(data, list | tuple):
+        first = next(iter(data), None)
+        if not isinstance(first, str | os.PathLike) and len(getattr(first, "shape", ())) != 2:
+            return list(data)
+        return tuple(map(_source, data)) if len(data) > 1 else _source(first)
     return Path(data) if isinstance(data, str | os.PathLike) else data
+
+
+def _as_argument(source: Any) -> str:
+    if isinstance(source, tuple) and all(isinstance(each, Path) for each in source):
+        return repr(list(map(str, source)))
+    return repr(str(source)) if isinstance(source, Path) else "data"
 
 
 def _settings(options: dict[str, Any]) -> Settings:

@@ -1,6 +1,7 @@
 """The steps from rows that have been read to a fitted model."""
 
 import warnings
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from streambasis.core.blocks import map_rows, take_rows
 from streambasis.core.model_file import find_estimator
 from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import progress
+from streambasis.explain.batch_effects import check_batches
 from streambasis.explain.findings import Findings
 from streambasis.explain.labels import main_classes, note_agreement, note_empty_rows
 from streambasis.explain.markers import Features, note_unused_text
@@ -23,11 +25,13 @@ from streambasis.explain.suspects import (
 )
 from streambasis.io import Data
 from streambasis.io.data import listing
+from streambasis.prepare.batches import WIDEST, align_batches, components_to_align, settle_batch
+from streambasis.prepare.counts import are_whole
 from streambasis.prepare.documents import Vocabulary
 from streambasis.prepare.gene_novelty import GeneNovelty
 from streambasis.prepare.moments import Moments, column_moments
 from streambasis.prepare.preparation import Preparation, column_means, fill_gaps
-from streambasis.prepare.reading import settle_counts, settle_droplets
+from streambasis.prepare.reading import CELL_FORMATS, settle_counts, settle_droplets
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
 from streambasis.prepare.typed import owners
@@ -68,6 +72,7 @@ def prepare_rows(
 ) -> tuple[Preparation, Any]:
     """Also warns of rows and columns that would mislead a method that takes them as they are."""
     check_orientation(data, bool(settings.counts), settings.transpose)
+    settle_batch(data, settings.batch)
     settings = settle_counts(data, settings)
     droplet_bound = settle_droplets(data, settings)
     if (k := settings.n_clusters or 1) > len(data.rows):
@@ -75,9 +80,10 @@ def prepare_rows(
     if settings.missing == "fill":
         means = column_means(data.X)
         data.X = map_rows(lambda rows: fill_gaps(rows, means), data.X, "Filling gaps")
-    preparation = Preparation.fit(
-        data, bool(settings.counts), settings.standardize, settings.pca, settings.genes
-    )
+    counts, pca = bool(settings.counts), settings.pca
+    if data.batch and pca is None and not counts:
+        pca = components_to_align(data.X)
+    preparation = Preparation.fit(data, counts, settings.standardize, pca, settings.genes)
     preparation.droplet_bound = droplet_bound
     if steps := preparation.steps():
         data.notes.append(Note("prepared", f"Prepared: {', '.join(steps)}."))
@@ -110,6 +116,10 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     vocabulary = _words_as_columns(data) if data.text and not len(data.columns) else None
     preparation, X = prepare_rows(data, settings, judge_columns=not adapts)
     recipe = _recipe(data, settings, preparation, vocabulary)
+    are_cells = preparation.counts or data.format in CELL_FORMATS
+    # Cells may come in a further batch, which then needs some of these to be aligned to.
+    if data.batch or (adapts and are_cells and X.shape[1] <= WIDEST):
+        recipe.batches, X = align_batches(X, data)
     X, empty = recipe.for_estimator(X, data.X), recipe.empty_rows(data.X)
     note_empty_rows(data, empty)
     try:
@@ -128,6 +138,8 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
             model = Model(partial(_coordinates, estimator, recipe), moments)
             check_columns(data, preparation, model=model)
         check_clusters(data, preparation, moments)
+    if not data.batch and settings.genes is not None:  # `cluster` cannot align batches.
+        check_batches(data.annotations, clusters, data.notes, are_cells)
     note_agreement(data, clusters)
     if data.labels is not None:
         recipe.main_classes = main_classes(data.labels, clusters)
@@ -194,4 +206,22 @@ def _features(data: Data, recipe: Recipe, moments: Moments, clusters: np.ndarray
         text = f"The text of {listing(data.text)} describes the clusters, and did not shape them."
         data.notes.append(Note("described", text, columns=data.text))
         return Features(pd.Index(vocabulary.words), column_moments(rows, groups=clusters), "words")
+    if data.read_genes and (genes := _genes(data, data.read_genes, clusters)):
+        return genes
     return Features(data.columns, moments, "genes" if recipe.preparation.counts else "values")
+
+
+def _genes(data: Data, read: Callable[[], Data], clusters: np.ndarray) -> Features | None:
+    """Components say nothing of a cell's kind, so the markers come from the file's genes."""
+    try:
+        genes = read()
+    except InputError as error:
+        data.notes.append(Note("described", "The markers are no genes: ", *error.parts))
+        return None
+    if data.places is not None:
+        genes.keep_rows(np.isin(np.arange(len(genes.rows)), data.places))
+    if genes.matrix == data.matrix or not genes.rows.equals(data.rows):
+        return None
+    data.notes.append(Note("described", f"The markers are genes of {genes.matrix!r}."))
+    logs = Preparation(counts=are_whole(genes.X)).as_features
+    return Features(genes.columns, column_moments(genes.X, logs, clusters), "genes")

@@ -49,7 +49,10 @@ class Preparer(TransformerMixin, BaseEstimator):
         return names.astype(object)
 
     def prepare(self, X: Any) -> Prepared:
-        data = self._as_data(X)
+        data, facts = self._as_data(X), getattr(X, "obs", X)
+        if self.recipe.batches and self.recipe.batches.batch in getattr(facts, "columns", ()):
+            data.batch = self.recipe.batches.batch
+            data.annotations[data.batch] = np.asarray(facts[data.batch])
         is_bad = np.isinf if self.recipe.fills_gaps else lambda values: ~np.isfinite(values)
         if bad := first_entry(data.X, is_bad):
             raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")

@@ -1,6 +1,6 @@
 """Label new rows with a fitted model."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ from streambasis.core.blocks import per_row
 from streambasis.core.notes import Listener, Note, Option
 from streambasis.explain.labels import confidence, label_table, note_agreement, note_empty_rows
 from streambasis.explain.suspects import check_orientation
+from streambasis.io import Data
 from streambasis.io.data import listing
+from streambasis.prepare.batches import settle_batch
 from streambasis.prepare.reading import read_rows
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
@@ -19,11 +21,18 @@ BY_CHANCE = 0.02  # The share of rows like the fitted ones whose novelty is abov
 MANY = 0.05
 
 
+class Prediction(NamedTuple):
+    data: Data
+    X: Any  # The rows as the estimator took them.
+    labels: pd.DataFrame
+
+
 def predict_rows(
     estimator: Any, recipe: Recipe, source: Any, settings: Settings, listener: Listener
-) -> pd.DataFrame:
-    settings = recipe.reading(settings)
+) -> Prediction:
+    asked, settings = settings.batch, recipe.reading(settings)
     data = read_rows(source, settings, listener)
+    settle_batch(data, asked)
     check_orientation(data, False, settings.transpose)
     rows = recipe.prepare(data, fill=settings.missing == "fill")
     if steps := recipe.preparation.steps():
@@ -41,7 +50,7 @@ def predict_rows(
     table = label_table(data, clusters, **measures)
     if recipe.main_classes is not None:
         table["main_class"] = pd.Series(recipe.main_classes).reindex(clusters, fill_value="").array
-    return table
+    return Prediction(data, rows.X, table)
 
 
 def _novel_rows(novel: np.ndarray, clusters: np.ndarray, names: pd.Index) -> Note:

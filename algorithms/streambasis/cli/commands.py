@@ -15,6 +15,7 @@ from streambasis.core.notes import InputError
 from streambasis.explain.findings import Findings
 from streambasis.explain.report import render_report
 from streambasis.fitting import fit_rows, make_estimator
+from streambasis.io import Data
 from streambasis.io.csv_files import write_csv
 from streambasis.io.results import check_folder, check_outputs
 from streambasis.io.text import OPENERS
@@ -32,16 +33,13 @@ def settings_from(given: Namespace) -> Settings:
 
 @explaining_waits(say)
 def fit(given: Namespace) -> int:
-    folder, copy = _outputs(given.file, given.out)
+    folder, copy = _outputs(Path("joined") if given.more else given.file, given.out)
     found = _fit_file(given, folder, saving.FIT_FILES, copy)
-    name = given.file.name or str(given.file)
+    name = ", ".join(file.name or str(file) for file in _files(given))
     report = render_report(found, name, given.command_line, as_flags, saving.FIT_FILES)
     saving.save_fit(found, report, folder, given.overwrite)
     if copy:
-        from streambasis.annotated import write_annotated  # It imports anndata.
-
-        write_annotated(given.file, copy, found)
-        say(f"Wrote {copy}, with the clusters in obs['streambasis'].")
+        _write_copy(given.file, copy, found, found.estimator, found.recipe)
     say(f"Wrote to {folder}: {', '.join(saving.FIT_FILES)}.")
     if count := sum(note.is_warning for note in found.data.notes):
         say(f"Read the {count} warning(s) above before you rely on these clusters.")
@@ -62,31 +60,58 @@ def cluster(given: Namespace) -> int:
 @explaining_waits(say)
 def predict(given: Namespace) -> int:
     model = given.model / "model.npz" if given.model.is_dir() else given.model
-    check_outputs([given.out] if given.out else [], [given.file, given.labels, model])
-    table = predict_rows(*read_model(model), given.file, settings_from(given), say_note)
+    check_outputs([given.out] if given.out else [], [*_files(given), given.labels, model])
+    estimator, recipe = read_model(model)
+    found = predict_rows(estimator, recipe, _source(given), settings_from(given), say_note)
     if given.out is None:
         with tempfile.TemporaryDirectory() as folder:
-            write_csv(table, Path(folder, "labels.csv"))
+            write_csv(found.labels, Path(folder, "labels.csv"))
             sys.stdout.write(Path(folder, "labels.csv").read_text(encoding="utf-8"))
+    elif given.out.suffix.lower() == ".h5ad":
+        _check_copy(given, found.data, "a .csv file")
+        _write_copy(given.file, given.out, found, estimator, recipe)
     else:
-        write_csv(table, given.out)
+        write_csv(found.labels, given.out)
         say(f"Wrote {given.out}.")
     return 0
+
+
+def _files(given: Namespace) -> tuple[Path, ...]:
+    return given.file, *vars(given).get("more", ())
+
+
+def _source(given: Namespace) -> Path | tuple[Path, ...]:
+    return files if len(files := _files(given)) > 1 else given.file
 
 
 def _fit_file(
     given: Namespace, folder: Path, names: Sequence[str], copy: Path | None = None
 ) -> Findings:
     """All that can be refused is refused before the long step."""
-    settings, inputs = settings_from(given), [given.file, given.labels]
+    settings, inputs = settings_from(given), [*_files(given), given.labels]
     estimator = make_estimator(settings)
     check_folder(folder, names, inputs, given.overwrite)
     check_outputs([copy] if copy else [], inputs)
-    data = read_rows(given.file, settings, say_note)
-    if copy and (data.format not in ("h5ad", "zarr") or given.transpose or given.file.is_fifo()):
-        raise InputError(f"--out {copy} is for an AnnData file with cells in rows; give a folder")
+    data = read_rows(_source(given), settings, say_note)
+    if copy:
+        _check_copy(given, data, "a folder")
     folder.resolve().mkdir(parents=True, exist_ok=True)
     return fit_rows(estimator, data, settings)
+
+
+def _check_copy(given: Namespace, data: Data, other: str) -> None:
+    is_stored = given.file.is_file() or given.file.is_dir()
+    is_anndata = data.format in ("h5ad", "zarr") and is_stored and not given.transpose
+    if not (is_anndata or data.joined):
+        text = f"--out {given.out} is for an AnnData file with cells in rows, or for several files"
+        raise InputError(f"{text}; give {other}")
+
+
+def _write_copy(source: Path, copy: Path, *results: Any) -> None:
+    from streambasis.annotated import write_annotated  # It imports anndata.
+
+    write_annotated(source, copy, *results)
+    say(f"Wrote {copy}, with the clusters in obs['streambasis'].")
 
 
 def _outputs(file: Path, out: Path | None) -> tuple[Path, Path | None]:

@@ -26,6 +26,7 @@ def add_commands(command: Command) -> None:
         run="streambasis.cli.commands:fit",
     )
     add_file(fit)
+    _add_batches(fit, "remove the differences between batches")
     add = fit.add_argument
     number = fit.add_mutually_exclusive_group().add_argument
     number("-k", "--clusters", type=whole(1), metavar="K",
@@ -73,9 +74,22 @@ def add_commands(command: Command) -> None:
     )
     predict.add_argument("model", type=Path, metavar="MODEL", help="a model.npz, or its folder")
     add_file(predict)
+    _add_batches(predict, "align new batches to the model (default: as in the fit)")
     predict.add_argument(
-        "--out", type=Path, metavar="CSV", help="file for the labels (default: standard output)"
+        "--out",
+        type=Path,
+        metavar="CSV",
+        help="file for the labels (default: standard output); for AnnData, "
+        "COPY.h5ad writes a copy with them",
     )
+
+
+def _add_batches(parser: ArgumentParser, purpose: str) -> None:
+    add = parser.add_argument
+    add("more", type=Path, nargs="*", default=[], metavar="FILE",
+        help="further files, joined on the columns that all have")  # fmt: skip
+    add("--batch", metavar="COLUMN",
+        help=f"{purpose}; 'file' makes each file a batch")  # fmt: skip
 
 
 def _add_settings(parser: ArgumentParser, example: str) -> None:

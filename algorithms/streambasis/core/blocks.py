@@ -2,7 +2,7 @@
 
 import mmap
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import pairwise
 from typing import IO, Any
@@ -56,14 +56,18 @@ def as_floats(block: Any) -> Any:
 
 
 def map_rows(function: Callable[[Any], Any], X: Any, what: str, stored: int | None = None) -> Any:
-    """Stack `function` of each block: in memory if the result is small, else memory-mapped."""
+    """Stack `function` of each block."""
+    return stack_blocks(function(rows) for _, rows in row_blocks(X, what, stored))
+
+
+def stack_blocks(parts: Iterable[Any]) -> Any:
+    """In memory if the result is small, else memory-mapped."""
     with ExitStack() as files:
         values, indices = (
             files.enter_context(tempfile.SpooledTemporaryFile(SPOOL_BYTES)) for _ in range(2)
         )
         counts, n_rows = [np.zeros(1, np.int64)], 0
-        for _, rows in row_blocks(X, what, stored):
-            block = function(rows)
+        for block in parts:
             n_rows += block.shape[0]
             if sparse.issparse(block):
                 values.write(block.data.tobytes())

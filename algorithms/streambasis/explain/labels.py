@@ -9,7 +9,7 @@ from streambasis.core.blocks import per_row
 from streambasis.core.notes import Note, Part
 from streambasis.explain.scores import score_labels
 from streambasis.io import Data
-from streambasis.io.data import listing
+from streambasis.io.data import FILE, listing
 from streambasis.io.labels import has_class
 
 
@@ -25,12 +25,14 @@ def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:
 
 
 def label_table(data: Data, clusters: np.ndarray, **measures: np.ndarray) -> pd.DataFrame:
-    names = row_names(data, ("cluster", "class", "main_class", *measures))
+    names = row_names(data, ("cluster", "class", "main_class", *measures, *[FILE] * data.joined))
     table = pd.DataFrame({"cluster": clusters}, names)
     for name, values in measures.items():
         table[name] = np.round(values.astype(float), 4)
     if data.labels is not None:
         table["class"] = data.labels
+    if data.joined:
+        table[FILE] = data.annotations[FILE].to_numpy()
     return table.reset_index()
 
 

@@ -1,7 +1,7 @@
 """What every reader is asked, what it returns, and the limits that it keeps to."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ MAX_ROWS = 100_000_000
 MAX_EMPTY_ROWS = 10_000_000  # A raw 10x matrix has up to 7.4 million barcodes, most of them empty.
 MAX_COLUMNS = 2_000_000
 MAX_BYTES = 8 * 2**30  # Of a file that is read whole, once unpacked.
+FILE = "file"  # The annotation that says which of several files a row came from.
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class Data:
     categorical: list[str] = field(default_factory=list)  # Annotations that shape the clusters,
     text: list[str] = field(default_factory=list)  # that hold documents,
     batch: str | None = None  # and that gives each row's batch.
+    joined: bool = False  # Whether it is made of several files.
+    read_genes: Callable[[], "Data"] | None = None  # Of cells that X gives only as components.
 
     def __post_init__(self) -> None:
         n_rows, n_columns = self.X.shape

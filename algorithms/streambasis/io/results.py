@@ -19,7 +19,7 @@ from streambasis.io.data import listing
 OF_A_FIT = "model.npz", "markers.csv", "representatives.csv"
 SIGNS: dict[str, tuple[bytes, Sequence[str]]] = {
     "model.npz": (rb"PK", ()),
-    "labels.csv": (rb".*,cluster(,confidence)?(,class)?\n", OF_A_FIT),
+    "labels.csv": (rb".*,cluster(,confidence)?(,class)?(,file)?\n", OF_A_FIT),
     "markers.csv": (rb"cluster,rank,feature,effect_size,mean,mean_elsewhere,", ()),
     "representatives.csv": (rb"cluster,rank,.*,distance\b|atom,.*,weight,cluster\b", ()),
     "atoms.csv": (rb"atom_*,.*(\n0,|\Z)", OF_A_FIT),

@@ -6,12 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from streambasis.core.blocks import as_floats, dense, per_row
+from streambasis.core.blocks import as_floats, dense, first_entry, per_row, sample_rows
 from streambasis.prepare.moments import column_moments
 
 MIN_CELLS = 3  # In which a variable gene must be seen.
 MIN_GENES = 200  # scanpy's customary bound for a cell.
 MEAN_BINS = 20
+
+
+def are_whole(X: Any) -> bool:
+    """Whether a sample of the rows holds only whole numbers from 0, as counts are."""
+    return first_entry(X[sample_rows(X, 1000)], lambda x: (x < 0) | (x % 1 > 0)) is None
 
 
 def normalize(counts: Any, columns: np.ndarray | None = None) -> Any:

@@ -1,18 +1,22 @@
 """Read a job's rows, leave out those that hold too little, and note what was done."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from streambasis.core.blocks import first_entry, per_row, sample_rows
+from streambasis.core.blocks import per_row, sample_rows
 from streambasis.core.notes import Listener, Note, Notes, Option
-from streambasis.io import Data, read
+from streambasis.io import Data, Options
+from streambasis.io.data import FILE
 from streambasis.io.labels import has_class
 from streambasis.io.selection import leave_out
-from streambasis.prepare.counts import depths, droplet_bound, empty_droplets
+from streambasis.prepare.batches import batch_codes
+from streambasis.prepare.counts import are_whole, depths, droplet_bound, empty_droplets
+from streambasis.prepare.joining import read_joined
 from streambasis.prepare.settings import Settings
 
 CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
@@ -20,8 +24,11 @@ MANY_GENES = 2000
 
 
 def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
-    """`source` is a path, or a table in memory. From here on `listener` hears of each note."""
-    data = read(source, settings)
+    """`source` is a path, a table in memory, or a tuple of such. `listener` hears of each note."""
+    data = read_joined(source, settings)
+    if (data.matrix or "").startswith("obsm/"):  # As scanpy does, prefer the genes of `raw`.
+        genes = Options(format=settings.format, usual_matrix="raw")
+        data.read_genes = partial(read_joined, source, genes)
     if settings.min_counts:
         shallow = depths(data.X)[0] < settings.min_counts
         leave_out(data, shallow, f"under {settings.min_counts:,} counts")
@@ -42,14 +49,15 @@ def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
 
 
 def source_name(source: Any) -> str:
+    if isinstance(source, tuple):
+        return ", ".join(map(source_name, source))
     return str(source) if isinstance(source, Path) else f"the {type(source).__name__}"
 
 
 def settle_counts(data: Data, settings: Settings) -> Settings:
     """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask."""
     if settings.counts is None:
-        rows = data.X[sample_rows(data.X, 1000)]
-        whole = first_entry(rows, lambda values: (values < 0) | (values % 1 > 0)) is None
+        rows, whole = data.X[sample_rows(data.X, 1000)], are_whole(data.X)
         settings = replace(settings, counts=whole and data.format in CELL_FORMATS and data.named)
         if settings.counts:
             text = "Taken for counts, as all are whole numbers; "
@@ -67,9 +75,15 @@ def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
     if settings.min_counts is not None:
         return np.array([settings.min_counts, np.inf])
     totals, genes = depths(data.X)
-    # With negative totals these are no counts, which the preparation will say.
-    bound = None if totals.min() < 0 else droplet_bound(totals, genes)
-    if bound is None or not (empty := empty_droplets(totals, genes, bound)).any():
+    if totals.min() < 0:  # These are no counts, which the preparation will say.
+        return None
+    # One protocol's cells can be as shallow as another's empty droplets.
+    codes = batch_codes(data.annotations, data.batch or (FILE if data.joined else None))[0]
+    bounds = np.array(
+        [droplet_bound(totals[codes == c], genes[codes == c]) for c in np.unique(codes)]
+    )
+    bound = bounds.min(axis=0)
+    if not (empty := empty_droplets(totals, genes, bounds[codes].T)).any():
         return bound
     most = totals[empty].max()
     if settings.genes is not None:

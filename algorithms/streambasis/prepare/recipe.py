@@ -1,5 +1,6 @@
 """A model from the command line: its columns, its preparation and its estimator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,8 +12,9 @@ from streambasis.core import model_file
 from streambasis.core.blocks import map_rows, per_row
 from streambasis.core.notes import InputError, Note, Option
 from streambasis.io import Data, Options
-from streambasis.io.data import listing
+from streambasis.io.data import FILE, listing
 from streambasis.io.matching import arrange, find_columns
+from streambasis.prepare.batches import Batches
 from streambasis.prepare.counts import depths, empty_droplets
 from streambasis.prepare.documents import Vocabulary
 from streambasis.prepare.gene_novelty import GeneNovelty
@@ -22,7 +24,12 @@ from streambasis.prepare.typed import owners, typed_table
 # Genes, scales and axes suit the very cells that they were fitted to, so new ones lie farther.
 SLACK = 1.1
 # The recipe's parts, whose fields are stored beside its own.
-PARTS = {"preparation": Preparation, "gene_novelty": GeneNovelty, "vocabulary": Vocabulary}
+PARTS = {
+    "preparation": Preparation,
+    "gene_novelty": GeneNovelty,
+    "vocabulary": Vocabulary,
+    "batches": Batches,
+}
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
 
@@ -34,6 +41,7 @@ class Prepared:
     features: Any  # The same rows in the model's columns, unprepared.
     absent: np.ndarray  # Marks the columns that the file lacked.
     empty: np.ndarray  # Marks the rows that hold nothing to go by, such as empty droplets.
+    new_batches: Sequence[np.ndarray] = ()  # The places of each that was aligned to the model.
 
 
 @dataclass
@@ -54,6 +62,7 @@ class Recipe:
     typed: bool = False  # Whether the estimator takes categories as such, and not as 0 and 1.
     zero_is_empty: bool = False  # Whether a row of zeros has nothing in it, like a blank document.
     main_classes: list[str] | None = None  # Of each cluster.
+    batches: Batches | None = None
 
     @property
     def plain_columns(self) -> list[Any]:
@@ -74,6 +83,7 @@ class Recipe:
             indicators=self.columns if self.categorical else (),
             categorical=self.categorical,
             text=self.text,
+            batch=options.batch or (self.batches and self.batches.batch),
             width=options.width or width,
             first_index=self.first_index if options.first_index is None else options.first_index,
             usual_matrix=self.matrix,
@@ -104,11 +114,15 @@ class Recipe:
                 lacking = np.where(absent, means, 0).astype(data.X.dtype)
                 data.X = map_rows(lambda rows: rows + lacking, data.X, "Filling gaps")
         self.preparation.check(data)
-        if not self.preparation.counts:
-            X = self.for_estimator(self.preparation.apply(data.X), data.X)
-            return Prepared(X, data.X, absent, self.empty_rows(data.X))
-        X = self.preparation.apply(data.X, absent)
-        return Prepared(X, data.X, absent, self._empty_droplets(data.X, absent))
+        counts, new = self.preparation.counts, []
+        X = self.preparation.apply(data.X, absent if counts else None)
+        empty = self._empty_droplets(data.X, absent) if counts else self.empty_rows(data.X)
+        if self.batches and (self.batches.batch or data.batch):
+            X, new = self.batches.align(X, data, empty)
+        elif data.batch:
+            text = "the model keeps no rows to align a batch to; fit it again with "
+            raise InputError(text, Option("batch", FILE))
+        return Prepared(self.for_estimator(X, data.X), data.X, absent, empty, new)
 
     def _empty_droplets(self, counts: Any, absent: np.ndarray) -> np.ndarray:
         """By the fit's bound, less the share of the genes that were not measured."""
