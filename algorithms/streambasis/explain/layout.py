@@ -81,10 +81,10 @@ def _neighbor_map(components: np.ndarray) -> np.ndarray:
     points = (components[:, :2] @ [1, 1j] / components[:, 0].std()).astype(np.complex64)
     for step in np.linspace(0.3, 0, STEPS, dtype=np.float32):
         offsets = points[near] - points
-        pull = offsets / (1 + np.abs(offsets) ** 2)
+        pull = offsets * (1 / (1 + np.abs(offsets) ** 2))  # Complex division would be slow.
         offsets = points - points[random.integers(n_rows, size=(2 * NEIGHBORS, n_rows))]
         squares = np.abs(offsets) ** 2
-        push = offsets / ((0.05 + squares) * (1 + squares))
+        push = offsets * (1 / ((0.05 + squares) * (1 + squares)))
         moves = pull.sum(axis=0) + REPULSION * push.sum(axis=0)
         np.subtract.at(moves, near.ravel(), pull.ravel())
         points += step * moves
