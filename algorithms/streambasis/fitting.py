@@ -138,8 +138,10 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
             model = Model(partial(_coordinates, estimator, recipe), moments)
             check_columns(data, preparation, model=model)
         check_clusters(data, preparation, moments)
-    if not data.batch and settings.genes is not None:  # `cluster` cannot align batches.
-        check_batches(data.annotations, clusters, data.notes, are_cells)
+    if settings.is_fit:
+        note_unused_text(data)
+        if not data.batch:
+            check_batches(data.annotations, clusters, data.notes, are_cells)
     note_agreement(data, clusters)
     if data.labels is not None:
         recipe.main_classes = main_classes(data.labels, clusters)
@@ -149,8 +151,6 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
         recipe.means = column_means(data.X)
     if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
-    if settings.genes is not None:  # `cluster` describes nothing.
-        note_unused_text(data)
     features = _features(data, recipe, moments, clusters)
     return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
 

@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metaestimators import available_if
 
-from streambasis.core.blocks import as_floats, first_entry, map_rows
+from streambasis.core.blocks import as_floats
 from streambasis.io import Data, InputError, InputWarning, read
-from streambasis.io.data import Options, position
-from streambasis.io.genes import describe_genes
-from streambasis.io.matching import find_columns
-from streambasis.io.selection import numbered
-from streambasis.io.values import indicators
+from streambasis.io.data import Options
+from streambasis.io.selection import select
 from streambasis.prepare.recipe import Prepared, Recipe, read_model
 
 
@@ -49,13 +47,7 @@ class Preparer(TransformerMixin, BaseEstimator):
         return names.astype(object)
 
     def prepare(self, X: Any) -> Prepared:
-        data, facts = self._as_data(X), getattr(X, "obs", X)
-        if self.recipe.batches and self.recipe.batches.batch in getattr(facts, "columns", ()):
-            data.batch = self.recipe.batches.batch
-            data.annotations[data.batch] = np.asarray(facts[data.batch])
-        is_bad = np.isinf if self.recipe.fills_gaps else lambda values: ~np.isfinite(values)
-        if bad := first_entry(data.X, is_bad):
-            raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")
+        data = self._as_data(X)
         rows = self.recipe.prepare(data)
         for note in data.notes:
             if note.is_warning or note.kind == "filled":
@@ -63,42 +55,27 @@ class Preparer(TransformerMixin, BaseEstimator):
         return rows
 
     def _as_data(self, X: Any) -> Data:
-        if hasattr(X, "var_names"):
-            return self._from_anndata(X)
-        if self.recipe.vocabulary:
-            return read(pd.DataFrame(X), self.recipe.reading(Options()))
-        if not isinstance(X, pd.DataFrame):
-            X = as_floats(X)
-            if X.ndim != 2:
-                raise InputError(f"X must have rows and columns, but its shape is {X.shape}")
-            return Data(X)
-        table = X.set_axis(numbered(X.columns.map(str)), axis=1)
-        # pandas numbers the columns of a bare array, but a model's may have those very names.
-        is_bare = X.columns.equals(pd.RangeIndex(X.shape[1]))
-        needed = {*self.recipe.plain_columns, *self.recipe.categorical}
-        named = not is_bare or (self.recipe.named and needed.issubset(table.columns))
-        if self.recipe.named and named:
-            for name in self.recipe.categorical:
-                column = table.iloc[:, position(name, table.columns, "the categorical column")]
-                table = table.assign(**indicators(column, name))
-            known = Data(np.empty((0, table.shape[1])), None, table.columns, named=True)
-            places = {j for j in find_columns(known, self.recipe.columns, True) if j is not None}
-            table = table.iloc[:, sorted(places)] if places else table.select_dtypes("number")
-        values = table.to_numpy(np.float32 if set(table.dtypes) == {np.dtype("f4")} else float)
-        return Data(values, X.index, table.columns, named=named)
-
-    def _from_anndata(self, cells: Any) -> Data:
-        """The matrix that the model was fitted to, or else X, as `streambasis predict` takes it."""
-        group, _, key = (self.recipe.matrix or "X").partition("/")
-        if group == "obsm" and key in cells.obsm:
-            return self._as_data(cells.obsm[key])
-        source = cells.raw if group == "raw" and cells.raw is not None else cells
-        X = cells.layers[key] if group == "layers" and key in cells.layers else source.X
-        data = Data(
-            map_rows(as_floats, X, "Reading"), cells.obs_names, source.var_names, named=True
-        )
-        describe_genes(data, source.var, Options(keep=self.recipe.columns))
-        data.columns = numbered(data.columns)
+        """As `streambasis predict` reads it, but no row is left out."""
+        recipe = self.recipe
+        options = recipe.reading(Options(every_row=True))
+        if recipe.vocabulary and not isinstance(X, pd.DataFrame):
+            X = pd.DataFrame(dict.fromkeys(recipe.text, "") | {recipe.text[0]: X})
+        if isinstance(X, pd.DataFrame):
+            # pandas numbers the columns of a bare array, but a model's may have those very names.
+            needed = {*recipe.plain_columns, *recipe.categorical}
+            is_bare = X.columns.equals(pd.RangeIndex(X.shape[1]))
+            is_bare = is_bare and not needed.issubset(X.columns.map(str))
+            X = X.to_numpy(float) if is_bare or not recipe.named else X
+        elif not hasattr(X, "var_names") and (X := as_floats(X)).ndim != 2:
+            raise InputError(f"X must have rows and columns, but its shape is {X.shape}")
+        if not isinstance(X, pd.DataFrame):  # Its categories, if any, are columns of 0 and 1.
+            return read(X, replace(options, categorical=()))
+        are_numbers = all(dtype.kind in "iuf" for dtype in X.dtypes) and not X.isna().any(axis=None)
+        if recipe.categorical or recipe.text or not are_numbers:
+            return read(X, options)
+        # Judging each of thousands of genes as a table's column would be slow.
+        values = X.to_numpy(np.float32 if set(X.dtypes) == {np.dtype("f4")} else float)
+        select(data := Data(values, X.index, X.columns.map(str), named=True), options)
         return data
 
 

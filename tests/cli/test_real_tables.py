@@ -37,7 +37,7 @@ def test_text_columns_describe_the_clusters_without_shaping_them():
     own = found.categories[found.categories["cluster"] == found.labels["cluster"][0]]
     shares = own.set_index("value").loc["female", ["share", "share_elsewhere"]]
     assert shares.tolist() == [0.8, 0.3333]
-    assert Option("categorical", ["sex", "coin"]) in found.notes[-1].options
+    assert Option("categorical", ["sex", "coin"]) in [o for n in found.notes for o in n.options]
     page = found._repr_html_()
     assert "80% female, against 33%" in page and "% heads" not in page
 
@@ -91,7 +91,10 @@ def test_documents_are_clustered_and_described_by_their_words(run):
     predicted = pd.read_csv("p.csv")
     assert predicted["cluster"][:2].tolist() == [labels[0], labels[60]]
     assert predicted["confidence"][2] == 0
-    assert load_pipeline("o").predict(new).tolist() == predicted["cluster"].tolist()
+    new[["id"]].assign(stars=1).to_csv("c.csv", index=False)
+    assert "the model's column 'body' is not there" in run("predict o c.csv", 1).err
+    for X in new, new["body"], list(new["body"]):
+        assert load_pipeline("o").predict(X).tolist() == predicted["cluster"].tolist()
 
 
 def test_documents_that_were_not_named_are_pointed_out(run):
@@ -128,6 +131,13 @@ def test_beside_embeddings_the_text_only_describes():
     assert adjusted_rand_score(others, found.labels["cluster"]) == 1
     assert set(found.markers.query("rank == 1")["feature"]) == {"odd", "pair"}
     assert found.predict(table[["embedding"]])["cluster"].equals(found.labels["cluster"])
+
+
+def test_a_pipeline_reads_vectors_and_amounts_as_predict_does(tmp_path):
+    table = pd.DataFrame({"size": list(measurements().to_numpy()), "price": ["$1,200.50"] * 90})
+    found = analyze(table, 3)
+    found.save(tmp_path)
+    assert load_pipeline(tmp_path).predict(table).tolist() == found.labels["cluster"].tolist()
 
 
 def test_texts_that_share_no_word_are_refused():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis.core.notes import Note, Option
+from streambasis.core.notes import Note, Option, Part
 from streambasis.io.data import Options, positions, split_lists
 
 # Such a column is no measurement even if its values repeat, as a patient's do over visits.
@@ -38,7 +38,8 @@ class Roles:
 
     def __init__(self, header: list[str] | None, width: int, options: Options) -> None:
         self.names = names = header or [str(j + 1) for j in range(width)]
-        self.unknown: list[tuple[Option, str]] = []  # What options name but the table lacks.
+        self.unknown: list[tuple[Part, str]] = []  # What options name but the table lacks.
+        self.is_for_model = options.only is not None
         self.kept = set(positions(split_lists(options.keep, names), names))
         self.label = self.index = self.batch = None
         if options.labels and not options.transpose:
@@ -72,7 +73,8 @@ class Roles:
     def _one(self, option: str, name: str, may_lack: bool = False) -> int | None:
         (place,) = positions([name], self.names)
         if place is None and not may_lack:
-            self.unknown.append((Option(option), name))
+            is_models = self.is_for_model and option in ("categorical", "text")
+            self.unknown.append(("the model's column" if is_models else Option(option), name))
         return place
 
     def _several(self, option: str, names: Sequence[str]) -> list[int]:

@@ -86,7 +86,7 @@ def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
     if not (empty := empty_droplets(totals, genes, bounds[codes].T)).any():
         return bound
     most = totals[empty].max()
-    if settings.genes is not None:
+    if settings.is_fit:
         leave_out(data, empty, f"empty droplets, of at most {most:,.0f} counts")
         text = f"{len(data.rows):,} cells remain; "
         note = Note("empty_droplets", text, Option("min_counts"), " sets your own bound.")

@@ -14,7 +14,7 @@ class Settings(Options):
     partial_labels: bool = True
     min_counts: int | None = None
     counts: bool | None = None  # None lets the file decide.
-    genes: int | None = 2000  # None keeps all genes and all droplets, as `cluster` does.
+    genes: int | None = 2000  # None keeps all genes.
     standardize: bool = False
     pca: int | None = None
     method: str = "neighbor-cut"
@@ -22,3 +22,8 @@ class Settings(Options):
     resolution: float | None = None
     set: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = 0
+
+    @property
+    def is_fit(self) -> bool:
+        """`cluster` and `compare` choose no genes, and have no options for batches or text."""
+        return self.genes is not None
