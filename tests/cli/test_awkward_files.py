@@ -230,6 +230,12 @@ def test_tensors_and_vectors_in_a_frame():
         assert np.array_equal(data.X, values) and data.columns[3] == "v_3"
 
 
+def test_nested_values_are_no_classes():
+    frame = measurements().assign(kind=[{"name": kind} for kind in KINDS])
+    with pytest.raises(InputError, match="'kind' holds structs"):
+        read(frame, Options(labels="kind"))
+
+
 def test_parquet_columns_go_by_their_types():
     columns = {
         "ragged": [[0.5], [1.0, 2.0], [3.0]],

@@ -167,6 +167,14 @@ def test_a_file_from_a_spreadsheet_gives_the_same_table(table):
     assert table().out == clean
 
 
+def test_a_stray_quotation_mark_swallows_no_run(table):
+    table()
+    lines = made().assign(reason="none").to_csv(index=False).splitlines()
+    lines[2], lines[8] = lines[2].replace("none", '"none'), lines[8] + '"'
+    Path("runs.csv").write_text("\n".join(lines))
+    assert "quotation mark" in table(status=1).err
+
+
 def test_runs_of_version_0_1_get_their_precision_and_protocol(table):
     old = made(experiment="controls", commit="abc", record="").drop(columns="point")
     printed = table("--metric fit_seconds", runs=[old.replace({"weak": "kmeans"})])

@@ -11,6 +11,7 @@ import pytest
 from streambasis.cli.terminal import as_flags
 from streambasis.core.notes import word
 from streambasis.io import InputError, Options, read
+from streambasis.prepare.recipe import Recipe
 
 CLEAN = "id,a,b,kind\ns1,1.5,-2,x\n007,0.25,4,y\nNA,3,6.5,x\n"
 VALUES = [[1.5, -2], [0.25, 4], [3, 6.5]]
@@ -216,6 +217,14 @@ def test_a_stray_quotation_mark_swallows_no_row(table, odd, separator):
         table(named([odd.get(i, f"p{i}") for i in range(1200)], separator))
 
 
+@pytest.mark.parametrize("top", ['a,b,"t\n', '"Title\na,b,t\n'])
+def test_nor_does_one_that_opens_above_the_rows(table, top):
+    rows = "0.5,1,w\n" * 8
+    with pytest.raises(InputError, match=r"quotation mark .* line 1 "):
+        table(top + rows + '0.5,1,w"\n' + rows)
+    assert table('"a\n2020","b\n(cm)",t\n' + rows).X.shape == (8, 2)
+
+
 def test_quotation_marks_that_swallow_nothing_are_read(table):
     names = ['12" pipe', '"wide" part', '"two\nlines"', '"""quoted"""', '5"']
     data = table(named(names))
@@ -249,21 +258,26 @@ DAYS = pd.date_range("2025-01-05", periods=12, freq="9D")
 SPELLINGS = [
     *("%Y-%m-%d", "%d.%m.%Y", "%d.%m.%y", "%d. %m. %Y", "%Y.%m.%d.", "%m/%d/%y", "%d-%m-%Y"),
     *("%Y/%m/%d", "%d %m %Y", "%d-%b-%y", "%b %d, %Y", "%A, %d %B %Y", "%d%b%Y", "%Y年%m月%d日"),
-    *("%d.%m.%Y %H:%M", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%Y-%m", "%b-%y", "%Y%m%d"),
+    *("%d.%m.%Y %H:%M", "%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%Y-%m", "%b-%y", "%c"),
+    "%Y%m%dT%H%M%S",
 ]
 
 
-@pytest.mark.parametrize("spelling", SPELLINGS)
+AS_NUMBERS = ["%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S", "%m.%Y"]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS + AS_NUMBERS)
 @pytest.mark.parametrize("marks", [",.", ";,"])
 def test_dates_are_left_out_in_every_spelling(table, spelling, marks):
     frame = pd.DataFrame({"a": np.arange(12) / 8, "day": DAYS.strftime(spelling)})
     data = table(frame.to_csv(sep=marks[0], decimal=marks[1]))
     assert data.X.tolist() == frame[["a"]].to_numpy().tolist()
-    assert "dates): 'day'" in said(data) and bool(warnings_of(data)) == (spelling == "%Y%m%d")
+    assert "dates): 'day'" in said(data) and bool(warnings_of(data)) == (spelling in AS_NUMBERS)
 
 
 def test_large_numbers_are_dates_only_if_all_of_them_are(table):
     assert table("a\n20250105\n20250114\n20250231\n20250123\n").X.shape == (4, 1)
+    assert table("rate,size\n1.1984,1.2\n1.2011,4.2\n1.2025,7.2\n1.1999,2.2\n").X.shape == (4, 2)
 
 
 AMOUNTS = [
@@ -273,6 +287,7 @@ AMOUNTS = [
     (["1\u202f234,5", "12\xa0000", "7", "1 000 000"], [1234.5, 12_000, 7, 1e6]),
     (["CHF 1'234.50", "CHF 5.00", "7.5", "CHF -3"], [1234.5, 5, 7.5, -3]),
     (["₹1,23,456", "₹999", "₹1,000", "₹0"], [123_456, 999, 1000, 0]),
+    (["Rs. 1,500", "Rs. 20", "Rs 7.50", "0"], [1500, 20, 7.5, 0]),
     (["1,234,567", "1,234", "12", "0"], [1_234_567, 1234, 12, 0]),
     (["1.234.567", "1.234", "12", "0"], [1_234_567, 1234, 12, 0]),
     (["5%", "12.5 %", "-0.7%", "0"], [0.05, 0.125, -0.007, 0]),
@@ -293,8 +308,10 @@ def test_other_columns_tell_thousands_from_decimals(table):
     assert table('a,b\n0.5,"4,000"\n0.7,70\n').X[:, 1].tolist() == [4000, 70]
 
 
-def test_codes_are_no_amounts(table):
-    assert list(table("a,b,c\n0.5,EUR12,18-25\n1,EUR13,26-35\n").columns) == ["a"]
+@pytest.mark.parametrize("code", ["EUR12", "18-25", "(18, 25]", "555 123 4000", "10.0.0.1"])
+def test_codes_and_ranges_are_text(table, code):
+    data = table(f'a,b\n0.5,"{code}"\n1,"{code}"\n')
+    assert list(data.columns) == ["a"] and "(text): 'b'" in said(data)
 
 
 @pytest.mark.parametrize("form", [list, np.array, tuple, lambda v: " ".join(map(str, v))])
@@ -344,7 +361,8 @@ def test_a_table_without_numbers_uses_its_categories(table, separator, header):
 
 
 def test_a_model_that_knows_na_as_a_category_keeps_it(table):
-    data = table(ANSWERS.to_csv(), categorical=["q"], indicators=["q=na", "q=no"])
+    options = Recipe(["q=na", "q=no"], True, categorical=["q"]).reading(Options())
+    data = table(ANSWERS.to_csv(), **vars(options))
     assert data.X[:, list(data.columns).index("q=na")].tolist() == [0, 0, 1, 0] * 3
 
 

@@ -91,10 +91,9 @@ class Notes(list[Note]):
     def __init__(self, notes: Sequence[Note], listener: Listener) -> None:
         self.listener = listener
         for note in notes:
-            self.append(note if isinstance(note, Note) else Note("read", note))
+            self.append(note)
 
     def append(self, note: Note) -> None:
-        note = note if isinstance(note, Note) else Note("read", note)
         super().append(note)
         self.listener(note)
 

@@ -13,9 +13,6 @@ class _Silent:
     def update(self, steps: int = 1) -> None:
         pass
 
-    def set_description(self, what: str, refresh: bool = True) -> None:
-        pass
-
 
 @contextmanager
 def _shown(what: str | None, **settings: Any) -> Iterator[Any]:

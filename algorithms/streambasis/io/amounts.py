@@ -14,7 +14,7 @@ NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 FRACTION = re.compile(r"^[-+]?\d*[.,]0*[1-9]")
 # A currency in letters needs its space, or the code EUR12 would be an amount.
 SIGN = r"(?:US|[ACR])?\$|[¢-¥₠-₿円元]"
-CODE = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr|zł|Kč"
+CODE = r"USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|Rs\.?|kr|zł|Kč"
 BEFORE, AFTER = rf"{SIGN}|(?:{CODE})(?=\s)", rf"{SIGN}|%|(?<=\s)(?:{CODE})"
 UNIT = re.compile(rf"(?<!\d)(?:{BEFORE})|(?:{AFTER})(?!\s*\d)")
 # Also what only a person reads as a number, such as <0.1.
@@ -82,7 +82,8 @@ def as_numbers(column: pd.Series, decimal: str | None, is_given: bool = False) -
     complete = [reading for reading in readings if not np.isnan(reading[filled]).any()]
     values = (complete or readings)[0]
     amounts = [i for i in filled if not np.isnan(values[i]) and values[i] != 0]
-    units = {"".join(UNIT.findall(str(distinct[i]))): str(distinct[i]) for i in reversed(amounts)}
+    texts = (str(distinct[i]) for i in reversed(amounts))
+    units = {"".join(UNIT.findall(text)).rstrip("."): text for text in texts}
     if len(units.keys() - {""}) > 1 or ("%" in units and len(units) > 1):
         return Numbers(values[codes], units=list(units.values()))
     if len(complete) == 2 and len(differing := filled[np.not_equal(*complete)[filled]]):

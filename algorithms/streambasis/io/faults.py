@@ -25,6 +25,9 @@ class Faults:
         for option, name in self.roles.unknown:
             there = listing(self.roles.names, 30)
             self.found.append((option, f" {name!r} is not there; it has {there}"))
+        for j in (self.roles.label, self.roles.index, *self.roles.handed_on):
+            if j is not None and (kind := self.table.kinds.get(j, "bytes")) != "bytes":
+                self.found.append((f"column {self._name(j)!r} holds {kind}, not single values",))
         if used[-1] and not self.options.every_row and self._totals():
             used = np.r_[used[:-1], False]
         gaps = {}

@@ -10,6 +10,8 @@ from streambasis.core.notes import InputError, Note
 from streambasis.io.amounts import NUMBER, is_amount
 from streambasis.io.text import MAX_LINE, read_lines
 
+Shape = tuple[bool, ...]
+
 csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))  # Documents outgrow the default.
 
 
@@ -47,7 +49,8 @@ def find_separator(head: list[str]) -> str:
 
     The width alone would fall for decimal commas, and the numbers alone for those in documents.
     """
-    regular, numbers = {}, {}
+    regular: dict[str, float] = {}
+    numbers = {}
     for mark in "\t;|, ":
         # A stray quotation mark leaves few rows, so look at the bare lines too.
         for rows in list(split(head, mark)), [split_line(line, mark) for line in head[-50:]]:
@@ -66,25 +69,28 @@ def find_separator(head: list[str]) -> str:
 
 def check_quotes(lines: Iterable[str], separator: str) -> list[Note]:
     """A quoted cell may hold line breaks, but not lines that are shaped like rows of the table."""
-    first = n_joined = n_like_rows = n_with_numbers = 0
-    shapes = set()
+    first = n_joined = 0
+    shapes: set[Shape] = set()  # Of the table's rows.
+    inside: Counter[tuple[Shape, Shape]] = Counter()  # Of a line, and of its opening one.
     for number, row, own in _records(lines, separator):
-        if len(own) == 1 and not (row and "\n" in row[-1]):
-            if number <= 1000 and len(row) > 1:
-                shapes.add(_shape(row))
+        is_one_line = len(own) == 1 and not (row and "\n" in row[-1])
+        if len(row) > 1 and (number <= 1000 or not is_one_line):
+            shapes.add(_shape(row))
+        if is_one_line:
             continue
         try:
             next(split(own, separator, strict=True))
         except csv.Error:
             raise _stray_quote(number) from None
         opening, *below = (_shape(split_line(line, separator)) for line in own)
-        usual = shapes | {_shape(row)}
-        alike = [shape for shape in below if shape in usual and opening in usual]
+        # A title or a header is not shaped like the rows.
+        is_on_top = not first and not any(map(any, shapes))
+        inside.update((s, s if is_on_top and any(s) else opening) for s in below)
         first, n_joined = first or number, n_joined + sum(bool(line.strip()) for line in own[1:])
-        n_like_rows += len(alike) * (len(row) > 1)
-        n_with_numbers += sum(map(any, alike))
-    if 2 * n_with_numbers > n_joined:
+    alike = [(s, n) for (s, opening), n in inside.items() if {s, opening} <= shapes]
+    if 2 * sum(n for shape, n in alike if any(shape)) > n_joined:
         raise _stray_quote(first)
+    n_like_rows = sum(n for _, n in alike)
     text = (
         f"{n_joined:,} line(s) lie between quotation marks, the first of which opens in line "
         f"{first:,}. They are read as text within a cell, not as rows."
@@ -110,7 +116,7 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
         raise _stray_quote(number) from None
 
 
-def _shape(row: list[str]) -> tuple[bool, ...]:
+def _shape(row: list[str]) -> Shape:
     """Which cells are numbers; of a wide row, only the first are looked at."""
     first = tuple(bool(NUMBER.fullmatch(cell.strip())) for cell in row[:20])
     return first + (False,) * (len(row) - len(first))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.io.amounts import MEANT_AS_NUMBER, MISSING, NUMBER
+from streambasis.io.amounts import MISSING, NUMBER, is_amount
 from streambasis.io.data import InputError, check_bytes
 
 MAX_CATEGORIES = 1000
@@ -19,17 +19,19 @@ TIME = r"\d\d?:\d\d[\d:.,]*\s?([ap]m)?\s?([a-z]{1,4}|[-+][\d:]+)?"
 DATE = re.compile(
     r"([a-z]{2,9}\.?,?\s)?("  # The day of the week.
     r"\d{1,4}(?P<mark>[-./]\s?|\s(?=\d\d?\s\d{4})|(?<=\d{4})\s)\d\d?(?P=mark)\d{1,4}\.?"
-    r"|(19|20)\d\d[-/][01]\d|[01]?\d[-/](19|20)\d\d|\d{4}年\d\d?月(\d\d?日)?"
+    r"|\d{8}t\d{4,6}z?|(19|20)\d\d[-/][01]\d|[01]?\d[-/](19|20)\d\d|\d{4}年\d\d?月(\d\d?日)?"
     rf"|(\d{{1,4}}(st|nd|rd|th|\.)?[-/\s]?)?{MONTH}([-/\s]\d\d?(st|nd|rd|th)?,?)?[-/\s]\d{{2,4}}"
-    rf"|\d\d?{MONTH}\d{{2,4}}"
+    rf"|\d\d?{MONTH}\d{{2,4}}|{MONTH}\s+\d\d?\s{TIME}\s\d{{4}}"
     rf")(,?[t\s]{TIME})?|{TIME}",
     re.IGNORECASE,
 )
-# As Python, NumPy, R and databases print one, or as a bare run of fractions.
+DIGITS_OF_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+# As Python, NumPy, R and databases print one, or as a bare run of numbers. (18, 25] is a range.
 ENTRY = r"(np\.\w+\()?[-+]?\d+\.?\d*(e[-+]?\d+)?\)?"
 VECTOR = re.compile(
+    r"(?!\([^,]*,[^,]*\]$)"
     rf"(\w{{0,6}}[\[({{]{{1,3}}\s*{ENTRY}[,;\s]+{ENTRY}([,;\s]+{ENTRY}|\s*[\]}}])"
-    r"|(-?\d+\.\d+(e[-+]?\d+)?[,;|\s]+){2}-?\d+\.\d).*",
+    r"|(-?\d+\.\d+(e[-+]?\d+)?[,;|\s]+){2}-?\d+\.\d|(-?\d+[,;|\s]+){7}-?\d).*",
     re.DOTALL,
 )
 
@@ -43,11 +45,11 @@ def kind_of(column: pd.Series) -> str:
         return "text"
     texts = [text for c in cells.head(10_000) if (text := str(c).strip()).lower() not in MISSING]
     texts = texts[:: len(texts) // 500 + 1]
-    kinds = (NUMBER, "numbers"), (DATE, "dates"), (VECTOR, "vectors"), (MEANT_AS_NUMBER, "numbers")
-    for pattern, kind in kinds:
+    for pattern, kind in (NUMBER, "numbers"), (DATE, "dates"), (VECTOR, "vectors"):
         if texts and 2 * sum(bool(pattern.fullmatch(text)) for text in texts) >= len(texts):
             return kind
-    return "text"
+    n_amounts = sum(is_amount(text.lstrip("<> ")) for text in texts)
+    return "numbers" if texts and 2 * n_amounts >= len(texts) else "text"
 
 
 def as_text(values: Any) -> np.ndarray:
@@ -97,11 +99,19 @@ def counts_rows(values: np.ndarray, first: bool) -> bool:
 
 
 def spells_dates(values: np.ndarray) -> bool:
-    """Whether all are like 20250131, of which a measurement has one chance in thirty."""
+    """Whether all are like 20250131, with or without a time, or like 01.2025 in several months."""
     known = values[~np.isnan(values)]
-    if len(known) < 4 or known.min() < 19000101 or known.max() > 21001231 or (known % 1).any():
+    if len(known) < 4 or not 1 < known.min() <= known.max() < 1e14:
         return False
-    return bool(pd.to_datetime(known.astype(int), format="%Y%m%d", errors="coerce").notna().all())
+    if known.max() < 13:
+        years = np.round(known % 1 * 1e4, 6)
+        is_telling = np.ptp(known) > 2 and any(years % 100)  # Unlike 1.1984 and 1.2011, or 4.2.
+        return bool(is_telling and np.isin(years, range(1950, 2051)).all())
+    form = DIGITS_OF_DATES.get(len(str(int(known.min()))))
+    if form is None or (known % 1).any():
+        return False
+    dates = pd.to_datetime(known.astype(int), format=form, errors="coerce")
+    return bool(dates.year.isin(range(1900, 2101)).all())
 
 
 def may_be_ids(values: np.ndarray) -> bool:

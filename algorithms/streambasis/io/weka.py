@@ -28,8 +28,8 @@ def arff_table(path: Path, encoding: str = "utf-8-sig") -> pd.DataFrame:
             rows.append(row)
             check_bytes(8 * len(rows) * len(kinds))
     except arff.ArffException as error:
-        line = error.line if error.line > 0 else f"of row {len(rows) + 1}"
-        cause = str(error.message).replace("%d", str(line))
+        place = f"line {error.line}" if error.line > 0 else f"row {len(rows) + 1}"
+        cause = str(error.message).replace("line %d", place)
         raise InputError(f"it cannot be read as ARFF: {cause[:200]}") from None
     types = {
         name: pd.CategoricalDtype(list(dict.fromkeys(filter(None, kind))))
