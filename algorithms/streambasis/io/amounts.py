@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -52,12 +53,12 @@ def is_amount(cell: str) -> bool:
 
 def decimal_mark(cells: Sequence[tuple[int, str]], separator: str = ",") -> str | None:
     """The mark that a table's texts point to, given with their columns; None if in doubt."""
-    whole = {j for j, cell in cells if cell.isdecimal()}
-    marked = [(j, c) for j, c in cells if ("," in c or "." in c) and MEANT_AS_NUMBER.fullmatch(c)]
-    plain = (cell for _, cell in marked if NUMBER.fullmatch(cell))
-    votes = Counter("," if "," in c else "." for c in plain if not EITHER_MARK.fullmatch(c))
-    is_doubtful = False
-    for j, cell in () if votes else marked:
+    marked = [(j, cell) for j, cell in cells if "," in cell or "." in cell]
+    plain = (c for _, c in marked if NUMBER.fullmatch(c) and not EITHER_MARK.fullmatch(c))
+    if votes := Counter("," if "," in cell else "." for cell in islice(plain, 5000)):
+        return "," if votes[","] > votes["."] else "."
+    whole, is_doubtful = {j for j, cell in cells if cell.isdecimal()}, False
+    for j, cell in (each for each in marked if MEANT_AS_NUMBER.fullmatch(each[1])):
         marks = [mark for mark in ".," if not np.isnan(_amount(cell, mark))]
         if len(marks) == 1:
             votes[marks[0]] += 1
