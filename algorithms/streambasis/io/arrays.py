@@ -10,16 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from streambasis.core.blocks import as_floats
-from streambasis.core.notes import Note
-from streambasis.io.data import (
-    Data,
-    InputError,
-    Options,
-    check_bytes,
-    check_shape,
-    choose_matrix,
-    listing,
-)
+from streambasis.core.notes import InputError, Note
+from streambasis.io.data import Data, Options, check_bytes, check_shape, choose_matrix, listing
 
 
 def read_array(X: Any, options: Options) -> Data:

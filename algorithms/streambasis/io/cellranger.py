@@ -13,16 +13,8 @@ import pandas as pd
 from scipy import sparse
 
 from streambasis.core.blocks import as_floats
-from streambasis.core.notes import Note, Option
-from streambasis.io.data import (
-    Data,
-    InputError,
-    Options,
-    check_bytes,
-    check_shape,
-    choose_matrix,
-    listing,
-)
+from streambasis.core.notes import InputError, Note, Option
+from streambasis.io.data import Data, Options, check_bytes, check_shape, choose_matrix, listing
 from streambasis.io.genes import GENE, keep_genes
 from streambasis.io.hdf5 import check_size
 from streambasis.io.matrix_market import read_mtx

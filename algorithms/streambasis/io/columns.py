@@ -70,12 +70,8 @@ def from_table(table: Table, options: Options) -> Data:
         columns += indicators(annotations[names[j]], names[j]).items()
     X = np.column_stack([np.empty((len(rows), 0)), *(values for _, values in columns)])
     data = Data(X, rows, [name for name, _ in columns], labels, named=table.header is not None)
-    data.notes, data.dropped, data.matrix, data.files = (
-        notes,
-        set(dropped),
-        table.matrix,
-        table.files,
-    )
+    data.notes, data.dropped = notes, set(dropped)
+    data.matrix, data.files = table.matrix, table.files
     data.annotations = pd.DataFrame(annotations, range(len(rows)))
     data.categorical = [names[j] for j in roles.categorical]
     data.text = [names[j] for j in roles.text]

@@ -72,7 +72,6 @@ class Data:
     aliases: list[pd.Index] = field(default_factory=list)  # Other names, such as gene identifiers.
     dropped: set[str] = field(default_factory=set)  # Names that the reader has left out as asked.
     places: np.ndarray | None = None  # Of the rows among the file's, once some are left out.
-    is_suspect: bool = False  # Whether a row or column has been warned of.
     annotations: Any = None  # A DataFrame of what else is known of each row, indexed from 0.
     categorical: list[str] = field(default_factory=list)  # Annotations that shape the clusters,
     text: list[str] = field(default_factory=list)  # that hold documents,

@@ -76,7 +76,7 @@ def _unpacked(column: pd.Series, spread: bool) -> tuple[Any, str | None]:
     if kind == "vectors" and spread and (matrix := _as_matrix(array)) is not None:
         return matrix, None
     if kind and kind != "bytes":  # No use is made of the cells, so they are not unpacked.
-        return pd.Series(np.where(array.is_null(), None, f"<{kind}>")), kind
+        return pd.Series(f"<{kind}>", column.index, object).mask(np.asarray(array.is_null())), kind
     if types.is_decimal(array.type):
         array = array.cast(pa.float64())
     return pd.Series(array.to_pandas(integer_object_nulls=True)), kind

@@ -21,12 +21,8 @@ IN_NUMBERS = b"0123456789+-.eE \t\r\nnaifNAIF"
 def read_mtx(path: Path, options: Options) -> Data:
     data = from_matrix(in_child(_parse, path, options.transpose), options)
     if any(path.parent.glob("*barcodes.tsv*")):
-        data.notes.append(
-            Note(
-                "no_barcodes",
-                "Read without the barcodes beside it: for cells in rows, give its folder.",
-            )
-        )
+        text = "Read without the barcodes beside it: for cells in rows, give its folder."
+        data.notes.append(Note("no_barcodes", text))
     return data
 
 

@@ -78,7 +78,8 @@ def _read(sheet: Any) -> tuple[list[list[Any]], Places]:
 
 def _fill_in_results(rows: list[list[Any]], formulas: Places, sheet: Any, is_stale: bool) -> Places:
     """Returns the formulas that were never computed: they have no result, or 0 for all."""
-    places, results = set(formulas), {}
+    places = set(formulas)
+    results: dict[tuple[int, int], Any] = {}
     for i, cells in enumerate(_rows(sheet)):
         results |= {(i, j): cell for j, cell in enumerate(cells) if (i, j) in places}
     are_fake = is_stale and not any(cell.value for cell in results.values())
