@@ -170,11 +170,14 @@ def test_update_brings_some_experiments_into_the_committed_runs(drive, committed
     settings = {"methods": "kmeans-unit", "experiments": "benchmarks", "seeds": 1}
     settings |= {"paper": {"benchmarks": {"datasets": ["synthetic"]}}}
     names = ["paper_tables/benchmarks.csv", "figures/mixture_embedding.csv"]
-    write_csv(pd.DataFrame({"x": [1]}), PAPER / names[1])
+    names += ["paper_tables/claims.csv", "figures/olrsc_theory.csv"]
+    for name in names[1:]:
+        write_csv(pd.DataFrame({"x": [1]}), PAPER / name)
     drive("paper", **settings)
     assert "update=true" in publish(PAPER, [PAPER / name for name in names])
     drive("paper", **settings, update="true")
-    assert "not made here: mixture_embedding" in publish(PAPER, [PAPER / name for name in names])
+    message = publish(PAPER, [PAPER / name for name in names])
+    assert "not made here: claims, mixture_embedding, olrsc_theory." in message
     runs = read_runs(COMMITTED).set_index("experiment")
     assert runs["method"].to_dict() == {
         "controls": "ssc",
@@ -183,7 +186,7 @@ def test_update_brings_some_experiments_into_the_committed_runs(drive, committed
     }
     assert runs["protocol"].all()
     assert (runs["row_length"]["controls"], runs["dtype"]["controls"]) == (1, "float32")
-    assert [Path(name).exists() for name in names] == [True, False]
+    assert [Path(name).exists() for name in names] == [True, False, False, False]
 
 
 def test_a_checkout_s_egg_info_is_not_taken_for_the_installed_package(tmp_path, monkeypatch):

@@ -51,9 +51,12 @@ def _successes(runs: pd.DataFrame) -> dict[tuple[str, ...], int]:
 
 
 def _incomplete(results: Path, scoring: Scoring) -> set[str]:
-    """The figures and tables that need more of a run than a borrowed row."""
+    """The figures and tables that need more than a borrowed row, or a trace that was not made."""
     runs = read_runs(results)
     names = set(runs["experiment"][runs["borrowed"]]) & set(scoring.need_records)
+    for algorithm in ("olrsc", "cvxmf"):
+        if not (results / "claims" / f"{algorithm}_trace.csv").exists():
+            names |= {"claims", f"{algorithm}_theory"}
     return names | ({"claims"} if TRACES_IN_CLAIMS in names else set())
 
 

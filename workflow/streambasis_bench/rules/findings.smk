@@ -2,6 +2,7 @@
 # and drawing it.
 
 from streambasis_bench.figures.captions import CAPTIONS
+from streambasis_bench.results.copy_out import TRACES_IN_CLAIMS
 
 TRACES = {  # steps and seeds
     "quick": {"olrsc": (10_000, 2), "cvxmf": (10_000, 2)},
@@ -25,11 +26,12 @@ def findings(scale, extent):
 
 
 def measured(*names):
-    """A filtered run keeps these files up to date if they are there, but starts them only to publish."""
+    """A filtered run keeps these files up to date, but starts them only if it can publish the claims."""
 
     def files(wildcards):
         paths = [f"results/{wildcards.scale}/claims/{name}.csv" for name in names]
-        starts = SETTINGS.update or not SETTINGS.filters.given()
+        experiments = {cell.experiment for cell in plan(wildcards.scale).cells}
+        starts = not SETTINGS.filters.given() or (SETTINGS.update and TRACES_IN_CLAIMS in experiments)
         return [path for path in paths if starts or Path(path).exists()]
 
     return files
