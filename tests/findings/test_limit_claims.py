@@ -7,7 +7,7 @@ import pytest
 from streambasis_bench.claims import traces
 from streambasis_bench.claims.limits import BOUNDED
 from streambasis_bench.claims.table import LIMITS
-from streambasis_bench.claims.verdicts import levels_off, stays_bounded
+from streambasis_bench.claims.verdicts import by_seed, levels_off, stays_bounded
 
 
 def ideal(steps=100_000):
@@ -137,7 +137,16 @@ def test_a_change_of_the_gap_within_noise_is_inconclusive(sign):
 
 def test_a_curve_that_falls_from_a_late_peak_is_not_called_growing():
     peaked = ideal(10_000).assign(**{"A/t": lambda d: 1 + np.exp(-(np.log(d.t / 1500) ** 2))})
-    assert LIMITS["olrsc-bounded"](peaked).verdict == "holds"
+    assert stays_bounded("A/t", by_seed(peaked, "A/t")).verdict == "holds"
+    assert "growing" not in LIMITS["olrsc-bounded"](peaked).finding
+
+
+def test_growth_after_a_steep_start_is_not_called_bounded():
+    found = LIMITS["olrsc-bounded"](
+        ideal(10_000).assign(D=lambda d: 10 * np.tanh(d.t / 400) + np.log(d.t))
+    )
+    assert found.verdict == "inconclusive"
+    assert "start-up" in found.finding
 
 
 @pytest.mark.parametrize("name", LIMITS)

@@ -65,7 +65,7 @@ def olrsc_accuracy(runs: pd.DataFrame) -> Finding:
         "ORPCA": ("olrsc", "orpca"),
         "LRR": ("olrsc", "lrr"),
         "SSC": ("olrsc", "ssc"),
-        "ORPCA with k-means on both": ("olrsc-f", "orpca-kmeans"),
+        "ORPCA (both labelled by k-means)": ("olrsc-f", "orpca-kmeans"),
     }
     leads = {rival: _leads(scores, *pair) for rival, pair in pairs.items()}
     caveat = _caveat(runs, "subspace_clustering", ["orpca", "lrr", "ssc"])
@@ -97,10 +97,11 @@ def cvxmf_accuracy(runs: pd.DataFrame) -> Finding:
     if leads.empty:
         return NOT_RUN
     found = _exceeds("purity less cvxMF's", leads, -ALLOWED_LOSS)
+    points = f"{ALLOWED_LOSS} points"
     sentences = {
-        "holds": "Online cvxMF loses less than that on every data set.",
-        "inconclusive": f"Online cvxMF's loss is within noise of that on {found.finding}.",
-        "fails": f"Online cvxMF loses clearly more than that on {found.finding}.",
+        "holds": f"Online cvxMF loses less than {points} on every data set.",
+        "inconclusive": f"Online cvxMF's loss is within noise of {points} on {found.finding}.",
+        "fails": f"Online cvxMF loses clearly more than {points} on {found.finding}.",
     }
     caveat = _caveat(runs, "matrix_factorization", ["cvxmf"])
     return replace(found, finding=sentences[found.verdict], caveat=caveat)

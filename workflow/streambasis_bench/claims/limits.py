@@ -17,11 +17,12 @@ from streambasis_bench.claims.verdicts import (
     shown,
     slope,
     stays_bounded,
+    together,
     vanishes,
 )
 
 BOUNDED = ("v", "e", "u", "A/t", "B/t", "M", "D")
-LATE = 1000  # steps; until then online cvxMF is still nearing D*, whatever its later rate
+LATE = 1000  # steps; until then both methods are still leaving their start, whatever follows
 
 
 def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
@@ -31,7 +32,8 @@ def _meets_held_out(trace: pd.DataFrame, name: str) -> Finding:
 
 
 def olrsc_bounded(trace: pd.DataFrame) -> Finding:
-    return in_the_limit(trace, *(stays_bounded(f"‖{n}‖", by_seed(trace, n)) for n in BOUNDED))
+    norms = together(*(stays_bounded(f"‖{n}‖", by_seed(trace, n)) for n in BOUNDED))
+    return in_the_limit(trace, _past_start_up(trace, norms))
 
 
 def olrsc_surrogate(trace: pd.DataFrame) -> Finding:
