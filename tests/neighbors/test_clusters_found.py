@@ -123,6 +123,5 @@ def test_bad_settings_are_named(settings, cause):
 def test_without_gaps_the_frequent_rows_lead():
     random, y = np.random.default_rng(0), np.arange(900) % 6
     codes = (np.array([0, 7, 25, 30, 42, 45])[:, None] >> np.arange(6)) & 1
-    with pytest.warns(UserWarning, match="no clear clusters"):
-        labels = fit(codes[y] ^ (random.random((900, 6)) < 0.08), 6).labels_
+    labels = fit(codes[y] ^ (random.random((900, 6)) < 0.08), 6).labels_
     assert adjusted_rand_score(y, labels) > 0.65

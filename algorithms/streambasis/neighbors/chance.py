@@ -1,37 +1,87 @@
-"""What a cut is worth: the same cut of points that have no clusters (as in Tibshirani's gap)."""
+"""Rows like the data but without clusters, against which each sign of clusters is measured.
+
+Each category keeps its frequencies and is shuffled. The numbers keep their correlations, by a
+Gaussian copula, and each keeps its skew and its tails but loses all peaks but one.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import ndtri
 
-from streambasis.core.checks import unit_rows
-from streambasis.neighbors.graph import graph_of
-from streambasis.neighbors.nearest import DISTANCE
-from streambasis.neighbors.partition import PULL, cut_graph
+from streambasis.neighbors.cloud import trial_cloud
+from streambasis.neighbors.copies import find_nodes
+from streambasis.neighbors.partition import PULL
 from streambasis.neighbors.search import objective, quick_cut
-
-NOISE_SHARE = 0.85  # of the cut that chance gives; a higher cut is no sign of clusters
-
-
-def chance_cut(
-    points: np.ndarray, metric: str, k: int, K: int, seed: int, flat: bool = False
-) -> float:
-    """For as many points of the same mean and covariance: Gaussian, or uniform if `flat`."""
-    random, mean = np.random.default_rng(seed), points.mean(axis=0, dtype=np.float64)
-    squares, vectors = np.linalg.eigh((points - mean).T @ (points - mean) / len(points))
-    shape = points.shape
-    draws = random.uniform(-(3**0.5), 3**0.5, shape) if flat else random.standard_normal(shape)
-    drawn = mean + draws * np.sqrt(np.abs(squares)) @ vectors.T
-    drawn = drawn if metric == DISTANCE else unit_rows(drawn)
-    graph = graph_of(drawn.astype(np.float32), metric, K)
-    return objective(graph, quick_cut(graph, k, PULL, seed).labels)
+from streambasis.neighbors.variables import DISCRETE, find_variables
+from streambasis.neighbors.views import View
 
 
-def beats_chance(points: np.ndarray, metric: str, k: int, K: int, seed: int) -> bool:
-    graph = graph_of(points, metric, K)
-    found = objective(graph, cut_graph(graph, k, seed, trial=True))
-    chance = chance_cut(points, metric, k, K, seed)
-    if found > chance / 4:  # Uniform points cut lower than Gaussian ones, but not so much lower.
-        chance = min(chance, chance_cut(points, metric, k, K, seed, flat=True))
-    # A cut through few rows varies much from draw to draw, and must lead by more.
-    n = len(points)
-    margin = np.exp(-1.25 / np.sqrt(n * chance + 1e-9)) * n / (n + 12)
-    return bool(found <= NOISE_SHARE * margin * chance)
+class Chance(NamedTuple):
+    """Distinct rows, and how often each was drawn."""
+
+    Z: np.ndarray
+    copies: np.ndarray
+
+    def gap(self, view: View, width: int) -> float:
+        """The highest prominence in their tree."""
+        return float(trial_cloud(view, self.Z, self.copies, width).tree.prominence[0])
+
+    def signs(
+        self, view: View, n: int, k: int, K: int, width: int, seed: int
+    ) -> tuple[float, float]:
+        """The cut of n rows into k clusters, and the highest prominence in their tree."""
+        if len(self.Z) < 2:
+            return 1.0, 0.0
+        cloud = trial_cloud(view, self.Z[:n], self.copies, width)
+        graph = cloud.graph(K)
+        labels = quick_cut(graph, min(k, len(cloud.points)), PULL, seed).labels
+        return objective(graph, labels), float(cloud.tree.prominence[0])
+
+
+def chance_of(Z: np.ndarray, seed: int) -> Chance:
+    rows = without_clusters(Z, seed)
+    distinct, nodes = find_nodes(rows, np.arange(len(rows)))
+    return Chance(rows[distinct], np.bincount(nodes))
+
+
+def without_clusters(Z: np.ndarray, seed: int) -> np.ndarray:
+    random, variables, rows = np.random.default_rng(seed), find_variables(Z), Z.astype(np.float64)
+    for columns in variables.categories:
+        rows[:, columns] = random.permutation(rows[:, columns])
+    if len(variables.numbers):
+        rows[:, variables.numbers] = _copula(rows[:, variables.numbers].T.copy(), random).T
+    return rows
+
+
+def _copula(columns: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    (p, n), values = columns.shape, np.sort(columns)
+    scores = np.empty((p, n))
+    for own, column, ordered in zip(scores, columns, values, strict=True):
+        places = np.argsort(column)
+        ranks = np.searchsorted(ordered, ordered) + np.searchsorted(ordered, ordered, "right")
+        own[places] = ndtri(ranks / (2 * n))
+    # Orthonormal draws have just the data's correlations, with no chance ones on top.
+    draws = np.linalg.qr(random.standard_normal((n, min(n, p)))).Q
+    squares, vectors = np.linalg.eigh(scores @ scores.T)
+    draws = (vectors * np.sqrt(np.abs(squares)))[:, -draws.shape[1] :] @ draws.T
+    for own, ordered in zip(draws, values, strict=True):
+        own[np.argsort(own)] = _one_peak(ordered, random)
+    return draws
+
+
+def _one_peak(ordered: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Sorted values with one peak: the steps between them shrink up to it, and grow after it."""
+    steps, n = np.diff(ordered), len(ordered)
+    if (n_steps := np.count_nonzero(steps)) < DISCRETE:
+        return ordered
+    window = int(np.sqrt(n)) * 2
+    peak = np.argmin(ordered[window:] - ordered[:-window]) + window // 2
+    before, after = isotonic_regression(steps[:peak], increasing=False), steps[peak:]
+    even = np.cumsum(np.concatenate([[0], before.x, isotonic_regression(after).x]))
+    values = np.interp(np.sort(random.uniform(0, n - 1, n)), np.arange(n), even)
+    if 2 * n_steps < n:  # Rounded numbers lie in stripes, and so must these.
+        unit = np.median(steps[steps > 0])
+        values = np.round(values / unit) * unit
+    return ordered[0] + values

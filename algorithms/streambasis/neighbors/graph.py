@@ -24,6 +24,11 @@ def reach(n_neighbors: int, n: int, k: int) -> int:
     return int(min(n_neighbors, max(3, n / (4 * k))))
 
 
+def short_reach(n: int, n_neighbors: int = 10) -> int:
+    """Among few rows, a long reach would bridge the gaps."""
+    return int(min(n_neighbors, max(4, n**0.5 / 4)))
+
+
 def find_neighbours(index: Index, K: int, run: Map = map) -> Neighbours:
     """The 2K + 1 nearest, or all the others."""
     n = len(index.rows)
@@ -37,8 +42,11 @@ def find_neighbours(index: Index, K: int, run: Map = map) -> Neighbours:
     )
 
 
-def make_graph(neighbours: Neighbours, K: int) -> Graph:
-    """Links at two ranges: K/2 neighbours follow thin classes, and 2K hold thick ones together."""
+def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) -> Graph:
+    """Links at two ranges: K/2 neighbours follow thin classes, and 2K hold thick ones together.
+
+    `sizes` are the rows that each node stands for.
+    """
     rows, squares = neighbours.rows, neighbours.squares.astype(np.float64)
     n, width = rows.shape
     weights = np.zeros((n, width))
@@ -47,8 +55,10 @@ def make_graph(neighbours: Neighbours, K: int) -> Graph:
         near = squares[:, min(count, width - 1), None] - squares[:, :count]
         near += 1e-3 * near.mean(axis=1, keepdims=True) + 1e-100
         weights[:, :count] += near / near.sum(axis=1, keepdims=True)
-    weights /= 2 * weights.sum()
+    sizes = np.ones(n) if sizes is None else sizes
+    weights *= n / sizes.sum() / (2 * weights.sum())
     volume = weights.sum(axis=1) + np.bincount(rows.ravel(), weights.ravel(), n)
+    volume += (sizes - 1) / sizes.sum()
 
     # A cut through dense data costs more, so a thin, dense class is not cut for being thin.
     spacing = squares[:, :K].mean(axis=1)

@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
@@ -18,23 +18,27 @@ from streambasis.core.checks import check_counts, check_positive
 from streambasis.core.lazy import is_dask_array
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import numbering, stored, voting
-from streambasis.neighbors.choice import Search
-from streambasis.neighbors.labelling import Question, answers
-from streambasis.neighbors.model import Model, build, cut
+from streambasis.neighbors.count import other_counts
+from streambasis.neighbors.labelling import Answer, Question, answers, coordinates
+from streambasis.neighbors.model import Model, build, clustered
+from streambasis.neighbors.novelty import novelty, with_reference
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.rows import checked_rows, n_bytes
 from streambasis.neighbors.sample import Sample, change_basis, empty_sample, keys, settle, step
-from streambasis.neighbors.views import VIEWS
+from streambasis.neighbors.settings import CANDIDATES, Search
+from streambasis.neighbors.tables import find_categories
+from streambasis.neighbors.views import COLUMNS, VIEWS
 
 MAX_NEIGHBORS = 200
 REDUCED_ABOVE = 2**25  # bytes; `fit` keeps a larger sample in its reduced coordinates only
 
 
 class NeighborCut(ClusterMixin, BaseEstimator):
-    """Clustering by the lowest normalized cut of a neighbour graph, in one pass and fixed memory.
+    """Clustering of arrays, tables and streams, in one pass and fixed memory.
 
-    It keeps a uniform sample of the rows, tries several ways to measure distance, and cuts the
-    graph of the one that shows the clearest clusters. Other rows join their nearest kept rows.
+    It keeps a uniform sample of the rows and tries several ways to measure distance. A spanning
+    tree, a cut of the neighbour graph or a mixture then gives the clusters, whichever suits the
+    data. Other rows join their nearest kept rows.
 
     Parameters
     ----------
@@ -56,15 +60,26 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         Called with the estimator before each stage of a fit, and for each block that it labels.
     random_state : int or RandomState, optional
         Fixes the sample and the search, whatever the number of threads.
+    candidates : str or sequence of str, optional
+        Which of "tree", "cut" and "mixture" may give the clusters. By default, all.
 
     Attributes
     ----------
     labels_ : array of shape (n_samples,)
-        Each row's cluster, after `fit`; 0 is the largest. Lazy for a Dask array.
+        Each row's cluster; 0 is the largest. After `partial_fit`, those of the last chunk, found
+        when they are asked for. Lazy for a Dask array.
     n_clusters_ : int
         The number of clusters found.
     view_ : str
         The view chosen.
+    skewed_columns_ : array of int
+        The places of the columns that are measured by their logarithm.
+    candidate_ : str
+        Which candidate gave the clusters.
+    has_clusters_ : bool
+        Whether the data show clusters at all.
+    other_n_clusters_ : list of int
+        Up to three other numbers of clusters that the data support, for `recut`.
     cut_ : float
         The mean share of a cluster's links that leave it; 0 for separate clusters.
     representative_indices_ : array of shape (n_kept,)
@@ -93,6 +108,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         verbose: bool = False,
         callback: Callable[[Any], Any] | None = None,
         random_state: Any = None,
+        candidates: str | Sequence[str] | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.resolution = resolution
@@ -102,28 +118,27 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         self.verbose = verbose
         self.callback = callback
         self.random_state = random_state
+        self.candidates = candidates
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Find the clusters of X, starting afresh, and label its rows.
 
         X may be an array, a DataFrame, a sparse matrix, a memory map or a Dask array, of shape
-        (n_samples, n_features). y is ignored.
+        (n_samples, n_features). A DataFrame may have text, categories and gaps. y is ignored.
         """
         self._check_settings()
         for name in [name for name in vars(self) if name not in self.get_params()]:
-            if name.endswith("_") or name in ("_sample", "_cache"):
+            if name.endswith("_") or name in ("_sample", "_cache", "_last_chunk"):
                 delattr(self, name)
-        X = checked_rows(self, X, reset=True)
-        if X.shape[0] < (self.n_clusters or 1):
-            raise ValueError(f"n_samples={X.shape[0]} is fewer than n_clusters={self.n_clusters}.")
-        self._offer(X, borrow=True)  # A copy would be wasted on rows that are then reduced.
+        # A copy would be wasted on rows that are then reduced.
+        X = self._offer(X, self.n_clusters or 1, borrow=True)
         try:
             model = self._build(reduce=True)
         finally:
             if type(X) is np.ndarray and np.may_share_memory(X, self._sample.parts[0]):
                 self._sample.parts[0] = self._sample.parts[0].copy()
         if len(model.nodes) == X.shape[0] and not is_dask_array(X):
-            self.labels_ = model.labels[model.nodes]
+            self.labels_ = self._kept_labels(model)
         else:
             self.labels_ = answers(Question(voting.winners, self._sample, model), X, self._report)
         return self
@@ -135,7 +150,17 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         are those of `fit` on the whole stream. Each keeps the number that it had. y is ignored.
         """
         self._check_settings()
-        self._offer(checked_rows(self, X, reset=not self.__sklearn_is_fitted__()))
+        X = self._offer(X)
+        self._last_chunk = X if isinstance(X, np.memmap) else X.copy()
+        return self
+
+    def set_params(self, **params: Any) -> Self:
+        """Change settings. A stream's clusters are then found anew; those of `fit` stay."""
+        before = self._search() if self.__sklearn_is_fitted__() else None
+        super().set_params(**params)
+        is_stream = hasattr(self, "_last_chunk") or "labels_" not in vars(self)
+        if before and is_stream and self._search() != before:
+            self._forget_clusters()
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -147,12 +172,12 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         return self._ask(voting.shares, X)
 
     def novelty(self, X: Any) -> np.ndarray:
-        """Each row's distance from the kept rows. 99% of the fitted rows have at most 1."""
-        return self._ask(voting.novelty, X)
+        """How unlike the kept rows each row is. 99% of the fitted rows have at most 1."""
+        return self._ask(novelty, X)
 
     def coordinates(self, X: Any) -> np.ndarray:
         """The rows of X in the space in which the model measures distance."""
-        return self._ask(voting.coordinates, X)
+        return self._ask(coordinates, X)
 
     def recut(self, n_clusters: int | None = None, *, resolution: float = 1.0) -> Self:
         """A fitted copy with coarser or finer clusters, cut from the same graph.
@@ -169,15 +194,19 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         other._sample = replace(
             self._sample, parts=[*self._sample.parts], indices=[*self._sample.indices]
         )
-        other._cache = []
+        other._forget_clusters()
         with threaded_map() as run:
-            model = other._adopt(cut(model, other._search(), run))
-        if (
-            vars(other).pop("labels_", None) is not None
-            and len(model.nodes) == self.n_samples_seen_
-        ):
-            other.labels_ = model.labels[model.nodes]
+            model = other._adopt(clustered(model, other._search(), run))
+        is_fit = "labels_" in vars(self) and not hasattr(self, "_last_chunk")
+        if is_fit and len(model.nodes) == self.n_samples_seen_:
+            other.labels_ = other._kept_labels(model)
         return other
+
+    @cached_property
+    def labels_(self) -> np.ndarray:
+        if not hasattr(self, "_last_chunk"):
+            raise NotFittedError("This estimator holds no labels_. Use fit, or predict.")
+        return answers(Question(voting.winners, self._sample, self._model()), self._last_chunk)
 
     @property
     def n_clusters_(self) -> int:
@@ -185,20 +214,28 @@ class NeighborCut(ClusterMixin, BaseEstimator):
 
     @property
     def view_(self) -> str:
-        return self._model().view.name
+        return "standardized" if (name := self._model().view.name) == COLUMNS else name
+
+    @property
+    def skewed_columns_(self) -> np.ndarray:
+        model = self._model()
+        columns = model.view.warp.columns if model.view.warp else np.empty(0, np.intp)
+        return model.table.columns[columns] if model.table else columns.copy()
 
     @property
     def candidate_(self) -> str:
-        return "cut" if self._model().clear else "mixture"
+        return self._model().candidate
 
     @property
     def has_clusters_(self) -> bool:
-        return bool(self._model().clear)
+        return bool(self._model().verdict.clear)
 
     @property
     def other_n_clusters_(self) -> list[int]:
-        counts = {self.recut(resolution=each).n_clusters_ for each in (0.5, 2)}
-        return sorted(counts - {1, self.n_clusters_})
+        model = self._model()
+        if not model.verdict.clear or len(model.labels) <= 2:
+            return []
+        return other_counts(model.cloud(), model.verdict, self._search(), self.n_clusters_)
 
     @property
     def cut_(self) -> float:
@@ -235,15 +272,15 @@ class NeighborCut(ClusterMixin, BaseEstimator):
             raise ValueError(
                 f"n_neighbors must be at most {MAX_NEIGHBORS}, not {self.n_neighbors}."
             )
-        if (names := self._view_names()) is not None and not (names and set(names) <= set(VIEWS)):
-            raise ValueError(f"views must be some of {', '.join(VIEWS)}, not {self.views!r}.")
-
-    def _view_names(self) -> list[str] | None:
-        return None if self.views is None else [str(name) for name in np.ravel(self.views)]
+        for setting, known in ("views", VIEWS), ("candidates", CANDIDATES):
+            names = _names(given := getattr(self, setting))
+            if names is not None and not (names and set(names) <= set(known)):
+                raise ValueError(f"{setting} must be some of {', '.join(known)}, not {given!r}.")
 
     def _search(self) -> Search:
-        names, seed = self._view_names(), self._sample.seed
-        return Search(self.n_clusters, self.resolution, self.n_neighbors, names, seed)
+        views, candidates = _names(self.views), _names(self.candidates) or CANDIDATES
+        settings = self.n_clusters, self.resolution, self.n_neighbors, views, candidates
+        return Search(*settings, self._sample.seed)
 
     def _report(self, stage: str) -> None:
         if self.verbose:
@@ -251,20 +288,30 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         if self.callback:
             self.callback(self)
 
-    def _offer(self, X: Any, borrow: bool = False) -> None:
-        if self.__sklearn_is_fitted__():
-            sample = self._sample
-        else:
+    def _offer(self, X: Any, least: int = 1, borrow: bool = False) -> Any:
+        """Let the sample draw from X, and return X as checked."""
+        is_first = not self.__sklearn_is_fitted__()
+        is_category = find_categories(X) if is_first else self._sample.is_category
+        X = checked_rows(self, X, is_category, reset=is_first)
+        if X.shape[0] < least:
+            raise ValueError(f"n_samples={X.shape[0]} is fewer than n_clusters={self.n_clusters}.")
+        if is_first:
             seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-            sample = empty_sample(X, self.max_samples, seed)
+            sample = empty_sample(X, is_category, self.max_samples, seed)
+        else:
+            sample = self._sample
         if sample.capacity != self.max_samples:
             raise ValueError(
                 f"This stream began with max_samples={sample.capacity}; call fit to change it."
             )
         step(sample, X, borrow)
         self._sample: Sample = sample
+        self._forget_clusters()
+        return X
+
+    def _forget_clusters(self) -> None:
         self._cache: list[Model] = []  # filled when the clusters are first asked for
-        self.__dict__.pop("labels_", None)
+        vars(self).pop("labels_", None)
 
     def _model(self) -> Model:
         check_is_fitted(self)
@@ -280,9 +327,11 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         rows, indices = settle(sample)
         order, plain = np.argsort(keys(indices, sample.seed)), sample.basis.axes is None
         with threaded_map() as run:
-            model, Z = build(rows, order, self._search(), plain, run, self._report)
-            model = numbering.renumbered(model, sample)
-        if reduce and model.basis.axes is not None and n_bytes(rows) > REDUCED_ABOVE:
+            search = self._search()
+            model, Z = build(rows, sample.is_category, order, plain, search, run, self._report)
+            model = numbering.renumbered(with_reference(model, rows, order, sample.basis), sample)
+        is_reducible = model.basis.axes is not None and model.table is None
+        if reduce and is_reducible and n_bytes(rows) > REDUCED_ABOVE:
             change_basis(sample, model.basis, Z)
             model = replace(model, basis=Basis())
         return self._adopt(model)
@@ -293,16 +342,23 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         warn = partial(warnings.warn, stacklevel=4)
         if len(model.labels) < (self.n_clusters or 1):
             warn(f"There are only {len(model.labels)} distinct rows, so as many clusters.")
-        elif not model.clear:
+        elif not model.verdict.clear and self.n_clusters != 1:
             warn(
-                "The data show no clear clusters: rows drawn at random with the same covariance "
-                "can be cut almost as well."
+                "The data show no clear clusters: random rows with the same spreads and "
+                "correlations can be divided almost as well."
             )
         return model
 
-    def _ask(self, answer: Callable[[Model, np.ndarray], np.ndarray], X: Any) -> np.ndarray:
+    def _kept_labels(self, model: Model) -> np.ndarray:
+        labels = model.labels[model.nodes]
+        # A near copy shares a node, but `predict` would let it vote.
+        if len(shared := np.flatnonzero(model.copies[model.nodes] > 1)):
+            labels[shared] = voting.winners(model, model.reduced(settle(self._sample)[0][shared]))
+        return labels
+
+    def _ask(self, answer: Answer, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        X = checked_rows(self, X, reset=False)
+        X = checked_rows(self, X, self._sample.is_category, reset=False)
         return answers(Question(answer, self._sample, self._model()), X)
 
     def _stored_state(self) -> dict[str, Any]:
@@ -311,12 +367,16 @@ class NeighborCut(ClusterMixin, BaseEstimator):
             del state["labels_"]
         if self.__sklearn_is_fitted__():
             settle(self._sample)
-            state |= stored.flattened(self._sample, "sample")
-            state |= stored.flattened(self._cache[0], "model") if self._cache else {}
+            state |= stored.flattened(self._sample, self._cache[0] if self._cache else None)
         return state
 
     def _restore_state(self, state: dict[str, Any]) -> None:
+        self.candidates = None  # not in the files of release f03ccc6
         self.__dict__.update((key, value) for key, value in state.items() if "." not in key)
         if "sample.seed" in state:
             self._sample, model = stored.restored(state, state["n_features_in_"])
             self._cache = [model] if model else []
+
+
+def _names(given: Any) -> list[str] | None:
+    return None if given is None else [str(name) for name in np.ravel(given)]

@@ -19,7 +19,7 @@ def renumbered(model: Model, sample: Sample) -> Model:
         return model
     old, k = sample.anchor_labels, model.labels.max() + 1
     shared = np.zeros((k, old.max() + 1))
-    np.add.at(shared, (winners(model, model.basis.apply(sample.anchors)), old), 1)
+    np.add.at(shared, (winners(model, model.reduced(sample.anchors)), old), 1)
     new, taken = linear_sum_assignment(shared, maximize=True)
     continues = shared[new, taken] > 0
     numbers = np.full(k, -1, np.int32)

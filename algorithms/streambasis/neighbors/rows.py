@@ -1,23 +1,26 @@
 """Reading an array, a sparse matrix, a memory map or a Dask array in bounded pieces."""
 
-import mmap
 from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from sklearn.utils.validation import validate_data
 
+from streambasis.core.blocks import row_blocks
 from streambasis.core.checks import check_rows, check_values
 from streambasis.core.lazy import is_dask_array, whole_rows
-from streambasis.core.threads import blocks
-
-BLOCK_ENTRIES = 2**22
+from streambasis.neighbors.tables import coded
 
 
-def checked_rows(estimator: Any, X: Any, reset: bool) -> Any:
+def checked_rows(estimator: Any, X: Any, is_category: np.ndarray | None, reset: bool) -> Any:
     """Of a memory map or a Dask array only the shape is checked; the values are, when read."""
-    if is_dask_array(X):
+    if is_category is not None and (isinstance(X, pd.DataFrame) or is_category.any()):
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+        X = coded(pd.DataFrame(X), is_category)
+    elif is_dask_array(X):
         X = whole_rows(X)
         check_rows(estimator, np.zeros((min(X.shape[0], 1), X.shape[1]), X.dtype), reset)
     elif isinstance(X, np.memmap) and X.ndim == 2 and X.dtype.kind in "biuf":
@@ -37,21 +40,18 @@ def n_bytes(rows: Any) -> int:
     return rows.data.nbytes + rows.indices.nbytes if sparse.issparse(rows) else rows.nbytes
 
 
-def row_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
+def checked_blocks(X: Any) -> Iterator[tuple[slice, Any]]:
     """Each piece of X with its rows. A mapped file is checked here, so as to be read once."""
-    width = X.nnz // X.shape[0] + 1 if sparse.issparse(X) else X.shape[1]
-    for rows in blocks(X.shape[0], int(np.clip(BLOCK_ENTRIES // width, 16, 2**16))):
-        block = X[rows]
+    for rows, block in row_blocks(X):
         if isinstance(X, np.memmap):
             check_values(block, rows.start)
         yield rows, block
-        _release(X)
 
 
 def take(X: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
     """`convert` of the rows with these sorted numbers. Dask reads its blocks in parallel."""
     if not is_dask_array(X):
-        parts = (convert(block[_among(rows, part)]) for part, block in row_blocks(X))
+        parts = (convert(block[_among(rows, part)]) for part, block in checked_blocks(X))
         return _filled(parts, len(rows))
     from dask import compute, delayed
 
@@ -86,11 +86,3 @@ def _among(rows: np.ndarray, part: slice) -> np.ndarray:
 
 def _pick(block: Any, rows: np.ndarray, convert: Callable[[Any], Any]) -> Any:
     return convert(checked_block(block)[rows])
-
-
-def _release(X: Any) -> None:
-    """Hand back the pages of a read-only map, which would otherwise count as memory in use."""
-    if isinstance(X, np.memmap) and X.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
-        while isinstance(X, np.ndarray):
-            X = X.base
-        X.madvise(mmap.MADV_DONTNEED)

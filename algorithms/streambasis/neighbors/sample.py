@@ -34,12 +34,16 @@ class Sample:
     # A few rows of each cluster last found, and its number, by which the next ones are numbered.
     anchors: Any = None
     anchor_labels: np.ndarray | None = None
+    is_category: np.ndarray | None = None  # of each column, if the rows come from a table
 
 
-def empty_sample(first_rows: Any, capacity: int, seed: int) -> Sample:
+def empty_sample(
+    first_rows: Any, is_category: np.ndarray | None, capacity: int, seed: int
+) -> Sample:
     dtype = "float32" if first_rows.dtype == np.float32 else "float64"
     is_sparse = sparse.issparse(getattr(first_rows, "_meta", first_rows))  # Dask's kind of block
-    return Sample(capacity, seed, dtype, is_sparse and first_rows.shape[1] > NARROW)
+    is_sparse = is_sparse and first_rows.shape[1] > NARROW
+    return Sample(capacity, seed, dtype, is_sparse, is_category=is_category)
 
 
 def keys(indices: np.ndarray, seed: int) -> np.ndarray:

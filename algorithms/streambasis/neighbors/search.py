@@ -69,13 +69,6 @@ def lowest_cut(
     return best
 
 
-def rough_cut(graph: Graph, k: int, pull: float, seed: int) -> Cut:
-    """A single try."""
-    random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
-    levels, top = _coarsen(graph, k, RESOLUTIONS[-1] * k, anywhere, random)
-    return descend(levels, top, _joined(top, k, pull / k), pull / k)
-
-
 def grouped(graph: Graph, k: int, seed: int) -> tuple[list[Level], Graph]:
     """A smaller graph of groups of some ten nodes, in which a search costs a fraction."""
     random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
@@ -157,15 +150,23 @@ def descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) -> 
     return Cut(1 - worth, labels)
 
 
-def cuts_by_count(graph: Graph, most: int, pull: float, seed: int) -> np.ndarray:
-    """A low plain cut for each number of clusters from 1 to `most`, at place k − 1.
+class Path(NamedTuple):
+    """A partition for each number of clusters, at place k − 1, of small groups of nodes."""
 
-    Each partition comes from the next finer one, and a new search now and then corrects the path.
-    """
-    random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
-    _, coarse = _coarsen(graph, 3 * most, 10 * most, anywhere, random, depth=1)
-    cuts, due = np.zeros(most), most
-    best = Cut(np.inf, anywhere)
+    groups: np.ndarray  # of each node
+    labels: list[np.ndarray]  # of each group
+    cuts: np.ndarray
+
+
+def cut_path(graph: Graph, most: int, pull: float, seed: int) -> Path:
+    """Each partition comes from the next finer one; a new search now and then corrects the path."""
+    random, groups, coarse = np.random.default_rng(seed), np.arange(len(graph.volume)), graph
+    for _ in range(1 + (len(groups) > IN_ORDER_ABOVE)):
+        anywhere = np.zeros(len(coarse.volume), np.int32)
+        levels, coarse = _coarsen(coarse, 3 * most, 10 * most, anywhere, random, depth=1)
+        groups = levels[0][1][groups] if levels else groups
+    whole = np.zeros(len(coarse.volume), np.int32)
+    found, best, due = [whole] * most, Cut(np.inf, whole), most
     for k in range(most, 1, -1):
         if k < most:
             labels = _joined(contract(coarse, best.labels), k, pull / k)[best.labels]
@@ -173,5 +174,5 @@ def cuts_by_count(graph: Graph, most: int, pull: float, seed: int) -> np.ndarray
         if k <= due:
             best = min(best, lowest_cut(coarse, k, pull, seed, 1), key=lambda cut: cut.objective)
             due = int(k / 1.25)
-        cuts[k - 1] = objective(coarse, best.labels)
-    return cuts
+        found[k - 1] = best.labels
+    return Path(groups, found, np.array([objective(coarse, labels) for labels in found]))

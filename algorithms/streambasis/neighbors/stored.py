@@ -1,4 +1,7 @@
-"""NeighborCut's records as the named values of a model file, and back, with every array checked."""
+"""NeighborCut's records as the named values of a model file, and back, with every array checked.
+
+The keys are a format, listed in docs/model-format.md. They stay when a field is renamed.
+"""
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
@@ -11,54 +14,110 @@ from streambasis.neighbors.graph import Neighbours
 from streambasis.neighbors.model import Model
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE, Index
 from streambasis.neighbors.reduction import Basis
+from streambasis.neighbors.reference import Reference
 from streambasis.neighbors.sample import Sample
+from streambasis.neighbors.settings import CUT, MIXTURE, Verdict
+from streambasis.neighbors.tables import Table
+from streambasis.neighbors.variables import Warp
 from streambasis.neighbors.views import View
 
-_PARTS = {"basis": Basis, "view": View, "index": Index, "neighbours": Neighbours}
+# Each record's keys, in the order of its fields.
+KEYS: dict[type, str] = {
+    Sample: "capacity seed dtype is_sparse basis n_seen bar parts indices anchors anchor_labels "
+    "is_category",
+    Model: "table basis view index neighbours nodes verdict labels candidate cut reference",
+    Table: "columns values spreads donors has_value",
+    Basis: "columns axes",
+    View: "name metric unit centre axes warp",
+    Warp: "columns origin offset",
+    Index: "points rows starts centres metric",
+    Neighbours: "rows squares",
+    Verdict: "chance chance_gap clear deep",
+    Reference: "basis centre spread means sizes usual",
+}
+_RECORDS = {kind.__name__.lower(): kind for kind in KEYS}
 
 
-def _names(kind: Any) -> list[str]:
-    return [each.name for each in fields(kind)] if is_dataclass(kind) else list(kind._fields)
+def flattened(sample: Sample, model: Model | None) -> dict[str, Any]:
+    return _flattened(sample, "sample") | (_flattened(model, "model") if model else {})
 
 
-def flattened(record: Any, prefix: str) -> dict[str, Any]:
+def _flattened(record: Any, prefix: str) -> dict[str, Any]:
+    if type(record) not in KEYS:
+        return {prefix: record}
+    parts = [getattr(record, f.name) for f in fields(record)] if is_dataclass(record) else record
     values: dict[str, Any] = {}
-    for name in _names(type(record)):
-        key, value = f"{prefix}.{name}", getattr(record, name)
-        values |= flattened(value, key) if name in _PARTS else {key: value}
+    for key, part in zip(KEYS[type(record)].split(), parts, strict=True):
+        values |= _flattened(part, f"{prefix}.{key}")
     return values
 
 
-def _gathered(kind: Any, prefix: str, values: Mapping[str, Any]) -> Any:
-    def part(name: str) -> Any:
-        key = f"{prefix}.{name}"
-        return _gathered(_PARTS[name], key, values) if name in _PARTS else values[key]
+def _gathered(prefix: str, values: Mapping[str, Any]) -> Any:
+    kind = _RECORDS.get(prefix.rpartition(".")[2])
+    if kind is None or prefix in values:
+        return values[prefix]
+    return kind(*(_gathered(f"{prefix}.{key}", values) for key in KEYS[kind].split()))
 
-    return kind(*map(part, _names(kind)))
+
+def _upgraded(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Release f03ccc6 knew no tables and no tree, and cut any data that showed clusters."""
+    added: dict[str, Any] = {"sample.is_category": None}
+    if (clear := values.get("model.clear")) is not None:
+        added |= dict.fromkeys(["model.table", "model.view.warp", "model.reference"])
+        added |= _flattened(Verdict(values["model.chance"], 1e9, clear, clear), "model.verdict")
+        added["model.candidate"] = CUT if clear else MIXTURE
+    return {**added, **values}
 
 
 def restored(values: Mapping[str, Any], n_features: int) -> tuple[Sample, Model | None]:
-    sample = _gathered(Sample, "sample", values)
+    values = _upgraded(values)
+    sample = _gathered("sample", values)
     width = _width_after(sample.basis, n_features, "sample.basis")
     (rows,), (indices,) = sample.parts, sample.indices
-    _check("sample.parts", rows, "f", (None, width))
+    if has_gaps := sample.is_category is not None:
+        _check("sample.is_category", sample.is_category, "b", (width,))
+    _check("sample.parts", np.nan_to_num(rows) if has_gaps else rows, "f", (None, width))
     _check("sample.indices", indices, "i", (rows.shape[0],), sample.n_seen)
     if sparse.issparse(rows) != sample.is_sparse or rows.dtype != sample.dtype:
         raise ValueError("sample.parts is not of the sample's type")
     if sample.anchors is not None:
-        _check("sample.anchors", sample.anchors, "f", (None, width))
+        anchors = np.nan_to_num(sample.anchors) if has_gaps else sample.anchors
+        _check("sample.anchors", anchors, "f", (None, width))
         _check("sample.anchor_labels", sample.anchor_labels, "i", sample.anchors.shape[:1], 2**20)
     if "model.labels" not in values:
         return sample, None
-    model = _gathered(Model, "model", values)
+    model = _gathered("model", values)
+    if table := model.table:
+        _check("model.table.columns", table.columns, "i", (None,), width)
+        _check("model.table.values", table.values, "f", table.columns.shape)
+        _check("model.table.spreads", table.spreads, "f", table.columns.shape)
+        _check("model.table.donors", table.donors, "f", (None, width))
+        _check("model.table.has_value", table.has_value, "b", table.donors.shape)
+        width = len(table.columns)
+    if reference := model.reference:
+        own = width if table else _width_after(reference.basis, n_features, "model.reference.basis")
+        _check_reference(reference, own)
     _check_model(model, len(indices), _width_after(model.basis, width, "model.basis"))
     return sample, model
+
+
+def _check_reference(reference: Reference, width: int) -> None:
+    _check("model.reference.sizes", reference.sizes, "i", (None,))
+    _check("model.reference.means", reference.means, "f", (len(reference.sizes), width))
+    _check("model.reference.usual", reference.usual, "f", (3,))
+    if reference.centre is not None:
+        _check("model.reference.centre", reference.centre, "f", (width,))
+        _check("model.reference.spread", reference.spread, "f", (width,))
 
 
 def _check_model(model: Model, n_kept: int, width: int) -> None:
     view, index, n = model.view, model.index, len(model.labels)
     _check("model.view.centre", view.centre, "f", (width,))
     _check("model.view.axes", view.axes, "f", (width, None))
+    if view.warp:
+        _check("model.view.warp.columns", view.warp.columns, "i", (None,), width)
+        _check("model.view.warp.origin", view.warp.origin, "f", view.warp.columns.shape)
+        _check("model.view.warp.offset", view.warp.offset, "f", view.warp.columns.shape)
     _check("model.index.points", index.points, "f", (n, view.axes.shape[1]))
     _check("model.index.centres", index.centres, "f", (None, view.axes.shape[1]))
     _check("model.index.rows", index.rows, "i", (n,), n)

@@ -7,6 +7,7 @@ import numpy as np
 
 from streambasis.core.checks import unit_rows
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE
+from streambasis.neighbors.variables import Variables, Warp, straightening
 
 # Where two are level, the earlier one is taken.
 VIEWS = (
@@ -14,21 +15,29 @@ VIEWS = (
     *("half-whitened", "centred-half-whitened", "whitened"),
 )
 DIMENSIONS = 50
-FEWEST_FOR_ANGLES = 5  # angles throw a dimension away, and with few left they cut too easily
+COLUMNS = "columns"  # the mixture's view of a table, which does not compete
+LOW = 4  # dimensions
 _FARTHEST = 1e12  # in units of the typical length; squares of this still fit float32
 
 
 class View(NamedTuple):
-    """Takes a row z, at unit length if `unit`, to (z − centre) @ axes."""
+    """Takes a row z, warped or at unit length if so stated, to (z − centre) @ axes."""
 
     name: str
     metric: str
     unit: bool
     centre: np.ndarray
     axes: np.ndarray
+    warp: Warp | None = None
+
+    @property
+    def is_low(self) -> bool:
+        """Whether it has so few dimensions that the rows show the outlines of their clusters."""
+        return self.axes.shape[1] <= LOW
 
     def points(self, Z: np.ndarray) -> np.ndarray:
         Z = np.array(Z, np.float64)
+        Z = self.warp.apply(Z) if self.warp else Z
         points = ((unit_rows(Z) if self.unit else Z) - self.centre) @ self.axes
         points = (
             points.clip(-_FARTHEST, _FARTHEST) if self.metric == DISTANCE else unit_rows(points)
@@ -36,38 +45,47 @@ class View(NamedTuple):
         return points.astype(np.float32)
 
 
-def make_views(Z: np.ndarray, k: int, names: Sequence[str] | None, plain: bool) -> list[View]:
+def make_views(
+    Z: np.ndarray, k: int, names: Sequence[str] | None, standardizing: np.ndarray | None
+) -> list[View]:
     """The named views of rows that hold about k clusters; by default, all that suit them.
 
-    `plain` says whether the columns are the user's own features, which may differ in units.
+    `standardizing` takes the rows to ones of standardized features, if those differ in units.
     """
     Z = Z.astype(np.float64)
-    views = {view.name: view for view in (*_by_distance(Z), *_by_angle(unit_rows(Z.copy()), k))}
+    unit = unit_rows(Z.copy())
+    views = {view.name: view for view in (*_by_distance(Z, standardizing), *_by_angle(unit, k))}
     if names is None:
-        narrow = views["euclidean"].axes.shape[1] < FEWEST_FOR_ANGLES
-        mixed = plain and _differ_in_units(Z)
-        names = [name for name in VIEWS[: 2 if narrow else None] if mixed or name != "standardized"]
+        names = ["euclidean"] + ["standardized"] * (standardizing is not None)
+        # Angles throw a dimension away, and with few left they cut too easily.
+        if not views["euclidean"].is_low:
+            names += ["cosine", "leading", "centred-half-whitened", "whitened"]
+        if unit.var(axis=0).sum() < 1e-5:  # Far from the origin, all rows point the same way.
+            names = [name for name in names if name not in ("cosine", "whitened")]
     return [views[name] for name in names]
 
 
-def _differ_in_units(Z: np.ndarray) -> bool:
-    """Columns of like range, such as indicators, do not; scaling them would inflate rare values."""
-    ranges = np.ptp(Z, axis=0)
-    return bool(ranges.any() and ranges.max() > 2 * np.quantile(ranges[ranges > 0], 0.1))
+def columns_view(Z: np.ndarray, variables: Variables) -> View:
+    """Each column by itself: numbers straightened and standardized, and categories 1 apart."""
+    warp = straightening(Z.astype(np.float64), variables.numbers)
+    Z = warp.apply(Z.astype(np.float64))
+    scale = np.ptp(Z, axis=0)
+    scale[variables.numbers] = Z[:, variables.numbers].std(axis=0)
+    axes = np.diag(1 / np.where(scale > 0, scale, np.inf))[:, scale > 0]
+    return View(COLUMNS, DISTANCE, False, Z.mean(axis=0), axes, warp)
 
 
-def _by_distance(Z: np.ndarray) -> Iterator[View]:
+def _by_distance(Z: np.ndarray, standardizing: np.ndarray | None) -> Iterator[View]:
     centre, spread = np.median(Z[:1001], axis=0), Z.std(axis=0)  # outliers do not move a median
     varies = spread > 1e-12 * np.abs(centre)
-    scales = {
-        "euclidean": varies / (spread.max() or 1),
-        "standardized": 1 / np.where(varies, spread, np.inf),
-    }
+    if standardizing is None:
+        standardizing = np.diag(1 / np.where(varies, spread, np.inf))
+    scales = {"euclidean": np.diag(varies / (spread.max() or 1)), "standardized": standardizing}
     for name, scale in scales.items():
-        scaled = (Z - centre) * scale
+        scaled = (Z - centre) @ scale
         axes, _ = _directions(scaled - scaled.mean(axis=0), 1e-20)
         length = np.median(np.linalg.norm(scaled, axis=1)) or 1
-        yield View(name, DISTANCE, False, centre, scale[:, None] * axes[:, :DIMENSIONS] / length)
+        yield View(name, DISTANCE, False, centre, scale @ axes[:, :DIMENSIONS] / length)
 
 
 def _by_angle(unit: np.ndarray, k: int) -> Iterator[View]:

@@ -12,4 +12,5 @@ METHOD = Method(
     keeps_settings=True,
     finds_k=True,
     takes_sparse=True,
+    takes_tables=True,
 )

@@ -1,0 +1,46 @@
+"""The rule that chooses among the tree, the cut and the mixture."""
+
+import numpy as np
+
+from streambasis.core.threads import Map
+from streambasis.neighbors.cloud import Cloud
+from streambasis.neighbors.count import counting_graph
+from streambasis.neighbors.graph_kernels import Graph
+from streambasis.neighbors.mixing import mixture_labels
+from streambasis.neighbors.partition import cut_graph, place_strays, trial_cut
+from streambasis.neighbors.search import objective
+from streambasis.neighbors.settings import CUT, MIXTURE, TREE, Search, Verdict
+
+CLOSE = 1.5  # times the cut of the tree's or the cut's own clusters
+
+
+def best_candidate(
+    cloud: Cloud, graph: Graph, k: int, verdict: Verdict, search: Search, run: Map
+) -> tuple[str, np.ndarray]:
+    """The tree if gaps part the clusters, else the cut if it is deep, else the mixture.
+
+    Where the mixture cuts almost as few links, the clusters are round and it draws better borders.
+    """
+    has_gaps = cloud.n_gaps >= k - 1
+    suits = {
+        TREE: has_gaps or (cloud.shows_outlines and verdict.clear),
+        CUT: verdict.deep or not cloud.has_means,
+        MIXTURE: True,
+    }
+    allowed = [name for name in suits if name in search.candidates]
+    name = next((name for name in allowed if suits[name]), allowed[-1])
+    if name == TREE:
+        labels = cloud.tree.labels(k)
+        if MIXTURE in allowed and cloud.shows_outlines and objective(graph, labels) > 1e-9:
+            starts = [labels] if has_gaps else [labels, trial_cut(graph, k, search.seed)]
+            rounded = mixture_labels(cloud, k, starts, search.seed, n_starts=0)
+            short = counting_graph(cloud, search.n_neighbors)
+            if rounded is not None and objective(short, rounded) < CLOSE * objective(short, labels):
+                return MIXTURE, rounded
+        return TREE, labels
+    if name == MIXTURE:
+        starts = [trial_cut(graph, k, search.seed), cloud.tree.labels(k)]
+        if (found := mixture_labels(cloud, k, starts, search.seed)) is not None:
+            return MIXTURE, found
+    labels = cut_graph(graph, k, search.seed, run)
+    return CUT, place_strays(graph, labels, cloud.points, cloud.view.metric)

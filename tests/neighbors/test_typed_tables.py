@@ -1,0 +1,61 @@
+"""DataFrames with text, categories, yes/no columns, gaps, skewed amounts and mixed units."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.metrics import adjusted_rand_score
+
+from streambasis import NeighborCut, load_model, save_model
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def customers(n=600, seed=0):
+    random, y = np.random.default_rng(seed), np.arange(n) % 3
+    plan = np.where(random.random(n) < 0.9, y, random.integers(3, size=n))
+    table = pd.DataFrame(
+        {
+            "spent": random.lognormal(3 + 2 * y, 0.5),
+            "age": random.normal(np.array([25, 60, 40])[y], 4),
+            "plan": pd.Categorical(np.array(["free", "plus", "team"])[plan]),
+            "region": random.choice(["north", "south", "east"], n),
+            "newsletter": pd.array(random.random(n) < 0.5, "boolean"),
+        }
+    )
+    return table.mask(random.random(table.shape) < 0.03), y
+
+
+@pytest.mark.parametrize("k", [3, None])
+@pytest.mark.parametrize(("n", "seed"), [(200, 0), (600, 1), (2000, 2)])
+def test_the_groups_are_found_and_not_the_unrelated_categories(n, seed, k):
+    table, y = customers(n, seed)
+    model = NeighborCut(k, random_state=0).fit(table)
+    assert (model.candidate_, model.view_) == ("mixture", "standardized")
+    assert list(table.columns[model.skewed_columns_]) == ["spent"]
+    assert adjusted_rand_score(y, model.labels_) > 0.9
+    assert_array_equal(model.predict(table), model.labels_)
+
+
+def test_a_stream_of_tables_is_stored_and_takes_new_values(tmp_path):
+    table, y = customers()
+    model = NeighborCut(3, random_state=0).partial_fit(table[:250]).partial_fit(table[250:])
+    whole = NeighborCut(3, random_state=0).fit(table)
+    assert_array_equal(model.predict(table), whole.labels_)
+    save_model(model, tmp_path / "model.npz")
+    new = table.assign(region="west")
+    labels = load_model(tmp_path / "model.npz").predict(new)
+    assert_array_equal(labels, model.predict(new))
+    assert adjusted_rand_score(y, labels) > 0.85
+
+
+def test_a_missing_category_makes_no_cluster():
+    table, y = customers()
+    table.loc[::2, "plan"] = table.loc[::2, "region"] = None
+    assert adjusted_rand_score(y, NeighborCut(random_state=0).fit_predict(table)) > 0.85
+
+
+def test_a_column_of_dates_is_refused_by_name():
+    table = customers()[0].assign(joined=pd.Timestamp("2020-01-01"))
+    with pytest.raises(TypeError, match="'joined' holds datetime64"):
+        NeighborCut().fit(table)
