@@ -152,7 +152,9 @@ def _clearest(ranked: list[Trial]) -> Trial:
     """The view to count in: the one whose tree, or else whose graph, falls apart most clearly."""
     if ranked[0].cloud.shows_outlines:
         return max(ranked, key=lambda trial: drops(trial.cloud).max())
-    return max(ranked, key=lambda trial: trial.n_pieces)
+    most = max(trial.n_pieces for trial in ranked)
+    apart = [trial for trial in ranked if trial.n_pieces == most]
+    return max(apart, key=lambda t: t.cloud.tree.prominence[most - 2]) if most > 1 else apart[0]
 
 
 def _deep_share(view: View, is_table: bool) -> float:

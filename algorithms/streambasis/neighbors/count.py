@@ -45,7 +45,7 @@ def other_counts(cloud: Cloud, verdict: Verdict, search: Search, k: int) -> list
     padded = np.pad(support, 1)
     peaks = np.flatnonzero((support > padded[:-2]) & (support >= padded[2:]))
     peaks = peaks[support[peaks] > support.max() / 2]
-    gaps = cloud.tree.prominence[: cloud.n_gaps]
+    gaps = cloud.tree.prominence[: cloud.n_gaps + 1]
     wider = np.flatnonzero(gaps[:-1] > WIDER * gaps[1:]) + 2
     found = dict.fromkeys([*wider, *peaks[np.argsort(-support[peaks])] + 1])
     return sorted([int(each) for each in found if each != k][:N_OTHERS])
