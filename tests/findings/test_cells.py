@@ -44,7 +44,7 @@ def test_a_claim_sees_each_point_of_a_sweep():
         for rank, score in zip((2, 8), scores, strict=True)
     ]
     found = olrsc_accuracy(runs("subspace_clustering", *points))
-    assert "below on DNA, n_components = 2" in found.measured
+    assert "trails LRR on DNA, n_components = 2;" in found.finding
 
 
 def test_the_tuned_point_is_best_on_average_and_cannot_win_by_failing():

@@ -8,10 +8,10 @@ SUBSPACE = {"olrsc": [80, 81, 82], "orpca": [60, 62, 61], "lrr": [50], "ssc": [5
 SUBSPACE |= {"olrsc-f": [80, 81, 82], "orpca-kmeans": [70, 72, 71]}
 
 
-def scored(experiment, scores):
+def scored(experiment, scores, dataset="dna"):
     return pd.DataFrame(
-        {"experiment": experiment, "dataset": "dna", "method": method, "seed": seed}
-        | {"requested": "dna"}
+        {"experiment": experiment, "dataset": dataset, "method": method, "seed": seed}
+        | {"requested": dataset}
         | dict.fromkeys(["accuracy", "purity"], score / 100)
         for method, seeds in scores.items()
         for seed, score in enumerate(seeds)
@@ -56,12 +56,23 @@ def test_a_stand_in_decides_no_verdict():
     assert "leads LRR on every data set; trails SSC on Protein" in found.finding
 
 
+def test_data_that_the_paper_did_not_use_decide_no_verdict():
+    lost = scored("subspace_clustering", SUBSPACE | {"ssc": [90]}, "digits-600")
+    found = comparisons.olrsc_accuracy(lost)
+    assert (found.verdict, found.caveat) == ("inconclusive", "not on the paper's data")
+    assert "trails SSC on Digits" in found.finding
+    found = comparisons.olrsc_accuracy(pd.concat([scored("subspace_clustering", SUBSPACE), lost]))
+    assert (found.verdict, found.caveat) == ("holds", "")
+    ours = scored("matrix_factorization", {"cvxmf": [70], "online-cvxmf": [50, 51]}, "synthetic")
+    assert comparisons.cvxmf_accuracy(ours).verdict == "inconclusive"
+
+
 @pytest.mark.parametrize(
     ("online", "verdict"),
     [([65, 66], "holds"), ([60, 61], "fails"), ([55, 75], "inconclusive"), ([], "inconclusive")],
 )
 def test_cvxmf_accuracy(online, verdict):
-    runs = scored("matrix_factorization", {"cvxmf": [70], "online-cvxmf": online})
+    runs = scored("matrix_factorization", {"cvxmf": [70], "online-cvxmf": online}, "iris")
     assert comparisons.cvxmf_accuracy(runs).verdict == verdict
 
 
