@@ -23,8 +23,10 @@ from streambasis.explain.suspects import (
     check_orientation,
     check_rows,
 )
+from streambasis.explain.wording import note_model
 from streambasis.io import Data
 from streambasis.io.data import listing
+from streambasis.neighbors.tables import MAX_COLUMNS
 from streambasis.prepare.batches import WIDEST, align_batches, components_to_align, settle_batch
 from streambasis.prepare.counts import are_whole
 from streambasis.prepare.documents import Vocabulary
@@ -120,6 +122,8 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     # Cells may come in a further batch, which then needs some of these to be aligned to.
     if data.batch or (adapts and are_cells and X.shape[1] <= WIDEST):
         recipe.batches, X = align_batches(X, data)
+    elif adapts and data.categorical and preparation.axes is None and not preparation.counts:
+        recipe.typed = len(recipe.plain_columns) + len(data.categorical) <= MAX_COLUMNS
     X, empty = recipe.for_estimator(X, data.X), recipe.empty_rows(data.X)
     note_empty_rows(data, empty)
     try:
@@ -152,7 +156,10 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
     features = _features(data, recipe, moments, clusters)
-    return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
+    found = Findings(data, settings, estimator, recipe, X, clusters, features, empty)
+    if adapts:
+        note_model(found)
+    return found
 
 
 def _words_as_columns(data: Data) -> Vocabulary:

@@ -36,15 +36,7 @@ class Preparer(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the prepared columns. `input_features` is not used."""
-        preparation, names = self.recipe.preparation, np.array(self.recipe.columns, str)
-        if preparation.axes is not None:
-            names = np.array([f"pca{j}" for j in range(len(preparation.axes))])
-        elif self.recipe.typed:
-            no_rows = np.empty((0, len(names)))
-            names = self.recipe.for_estimator(no_rows, no_rows).columns.to_numpy()
-        elif preparation.genes is not None:
-            names = names[preparation.genes]
-        return names.astype(object)
+        return self.recipe.prepared_columns
 
     def prepare(self, X: Any) -> Prepared:
         data = self._as_data(X)

@@ -11,13 +11,14 @@ from streambasis.core.notes import Listener, Note, Option
 from streambasis.explain.labels import confidence, label_table, note_agreement, note_empty_rows
 from streambasis.explain.suspects import check_orientation
 from streambasis.io import Data
-from streambasis.io.data import listing
+from streambasis.io.data import FILE, listing
 from streambasis.prepare.batches import settle_batch
 from streambasis.prepare.reading import read_rows
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.settings import Settings
 
 BY_CHANCE = 0.02  # The share of rows like the fitted ones whose novelty is above 1, at most.
+BY_CHANCE_IN_CELLS = 0.04  # With the novelty of their genes, whose bound is tighter.
 MANY = 0.05
 
 
@@ -45,7 +46,10 @@ def predict_rows(
         measures["novelty"] = recipe.novelty(estimator, rows)
         filled = ~rows.empty
         novel = measures["novelty"][filled] > 1
-        data.notes.append(_novel_rows(novel, clusters[filled], data.rows[filled]))
+        note = _novel_rows(novel, clusters[filled], data.rows[filled], recipe)
+        if note.is_warning and recipe.batches and not (recipe.batches.batch or data.batch):
+            note.parts += " If they are another batch, pass ", Option("batch", FILE)
+        data.notes.append(note)
     note_agreement(data, clusters)
     table = label_table(data, clusters, **measures)
     if recipe.main_classes is not None:
@@ -53,13 +57,14 @@ def predict_rows(
     return Prediction(data, rows.X, table)
 
 
-def _novel_rows(novel: np.ndarray, clusters: np.ndarray, names: pd.Index) -> Note:
+def _novel_rows(novel: np.ndarray, clusters: np.ndarray, names: pd.Index, recipe: Recipe) -> Note:
     """A warning if there are more than chance explains, in all or in one cluster."""
     text = f"{novel.sum():,} of {len(novel):,} rows fit no cluster (novelty above 1)"
     sizes, found = np.bincount(clusters), np.bincount(clusters, novel)
+    chance = BY_CHANCE_IN_CELLS if getattr(recipe.gene_novelty, "two_sided", False) else BY_CHANCE
     # bdtrc(k, n, p) is the binomial chance of more than k.
-    crowded = (found > 3 * MANY * sizes) & (bdtrc(found - 1, sizes, BY_CHANCE) < 1e-4)
-    many = novel.sum() > MANY * len(novel) and bdtrc(novel.sum() - 1, len(novel), BY_CHANCE) < 0.025
+    crowded = (found > 3 * MANY * sizes) & (bdtrc(found - 1, sizes, chance) < 1e-4)
+    many = novel.sum() > MANY * len(novel) and bdtrc(novel.sum() - 1, len(novel), chance) < 0.025
     if not many and not crowded.any():
         return Note("novel_rows", f"{text}.", rows=names[novel])
     return Note.warning(

@@ -153,3 +153,12 @@ def test_batches_with_nothing_in_common_are_left_apart(held):
     with pytest.warns(InputWarning, match="share no kind"):
         tl.cluster(adata, types.max() + 1, batch_key="batch")
     assert adjusted_rand_score(types, adata.obs["streambasis"]) == 1
+
+
+def test_an_unseen_kind_is_novel_and_a_new_batch_is_not():
+    found = analyze(batch(0)[:60], 2)
+    with pytest.warns(InputWarning, match="another batch, pass batch='file'"):
+        assert found.predict(batch(1))["novelty"].min() > 1
+    with pytest.warns(InputWarning, match="fit no cluster"):
+        novel = found.predict(batch(1)[:70], batch="file")["novelty"] > 1
+    assert novel[60:].all() and novel[:60].mean() < 0.1

@@ -40,7 +40,10 @@ def test_a_large_steady_column_misleads_only_methods_that_go_by_direction(run):
 def test_a_code_that_decides_the_clusters_at_equal_scale(run):
     noise = pd.DataFrame(RANDOM.normal(size=(90, 3)), columns=list("abc"))
     noise.assign(site=np.arange(90) % 2).to_csv("a.csv")
-    assert "'site' alone decides" in warned(run("fit a.csv -k 2 --standardize --out o"))
+    line = "fit a.csv -k 2 --standardize --out o"
+    assert "'site' alone decides" in warned(run(f"{line} --set candidates=cut"))
+    # By default a code that no other column agrees with makes no clusters.
+    assert "no clear clusters" in warned(run(line))
     measurements().drop(columns="age").assign(site=np.arange(90) % 2).to_csv("a.csv")
     assert "'site' alone splits" in warned(run("fit a.csv -k 6 --standardize --out o"))
 

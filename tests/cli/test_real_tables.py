@@ -161,3 +161,17 @@ def test_rows_of_zeros_are_named_and_neither_confident_nor_typical(form):
 def test_the_origin_of_a_few_columns_is_a_point_like_any_other():
     table = measurements() - measurements().iloc[0]
     assert analyze(table, 3).labels["confidence"][0] > 0.9
+
+
+def test_the_notes_say_what_the_model_did():
+    income = np.random.default_rng(0).lognormal(sigma=1.5, size=90)
+    found = analyze(measurements().assign(bark=KINDS, income=income), 3, categorical="bark")
+    (said,) = (str(note) for note in found.notes if note.kind == "model")
+    assert "'bark' as categories" in said and "skewed column 'income'" in said
+    assert "come from a mixture" in said and said.replace("'", "&amp;#39;") in found._repr_html_()
+
+
+def test_no_candidate_is_credited_with_a_single_cluster():
+    with pytest.warns(UserWarning, match="no clear clusters"):
+        page = analyze(np.random.default_rng(0).normal(size=(200, 3)))._repr_html_()
+    assert "1 cluster, as it found no clear division" in page and "come from" not in page

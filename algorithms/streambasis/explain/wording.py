@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.core.notes import Note, Option, Part
+from streambasis.core.notes import Note, Option
 from streambasis.explain.findings import Findings
+from streambasis.io.data import listing
 from streambasis.prepare.typed import owners
 
 UNSURE = 0.7  # The confidence under which a row counts as uncertain.
 VIEWS = {
     "euclidean": "compared the rows by plain distance, without rescaling the columns",
     "standardized": "put all columns on one scale, so that their units do not matter",
-    "columns": "straightened skewed columns, and put all on one scale",
     "cosine": "compared the rows by their proportions, whatever their size",
     "leading": "compared the rows' proportions along the few directions in which they vary most",
     "half-whitened": "compared the rows' proportions, with the strongest directions toned down",
@@ -27,34 +27,49 @@ CANDIDATES = {
 }
 
 
+def note_model(found: Findings) -> None:
+    """Say how NeighborCut compared the rows and divided them, and which other numbers would do."""
+    estimator, data, recipe = found.estimator, found.data, found.recipe
+    view = estimator.view_
+    if recipe.typed and view == "euclidean":  # Beside categories it always scales the numbers.
+        view = "standardized"
+    text = f"The model {VIEWS[view]}." if recipe.plain_columns or not recipe.typed else ""
+    if recipe.typed:
+        text += f" It took {listing(data.categorical)} as categories."
+    if len(skewed := estimator.skewed_columns_):
+        names = listing(recipe.prepared_columns[skewed])
+        text += f" It took the logarithm of the skewed column{'s' * (len(skewed) > 1)} {names}."
+    if estimator.n_clusters_ > 1:
+        text += f" The clusters come from {CANDIDATES[estimator.candidate_]}."
+    data.notes.append(Note("model", text.strip()))
+    if others := estimator.other_n_clusters_:
+        parts = [part for k in others for part in (", ", Option("n_clusters", int(k)))]
+        data.notes.append(Note("other_counts", "Also worth a look: ", *parts[1:]))
+
+
 def summary(found: Findings) -> list[Note]:
     """What was done, and how far to trust it."""
-    estimator, n_rows = found.estimator, len(found.clusters)
-    count = len(np.unique(found.clusters))
-    first: list[Part] = [
-        f"{type(estimator).__name__} put {n_rows:,} rows in {count:,} cluster{'s' * (count > 1)}",
-        ", as you asked." if found.settings.n_clusters else ", a number that the data suggested.",
-    ]
-    if others := list(getattr(estimator, "other_n_clusters_", ())):
-        first.append(" Also worth a look:")
-        for number in others:
-            first += [" ", Option("n_clusters", int(number))]
-    notes = [Note("count", *first)]
-    done = [str(note) for note in found.data.notes if note.kind == "prepared"]
-    if found.confidence is not None:
-        done.append(f"The model {VIEWS[estimator.view_]}.")
-        done.append(f"Of its candidates, the best was {CANDIDATES[estimator.candidate_]}.")
-    notes.append(Note("method", " ".join(done) or "The columns were used as they are."))
+
+    def noted(*kinds: str) -> list[Note]:
+        return [note for note in found.data.notes if note.kind in kinds]
+
+    estimator, count = found.estimator, len(np.unique(found.clusters))
+    reason = "a number that the data suggested" if count > 1 else "as it found no clear division"
+    if found.settings.n_clusters:
+        reason = "as you asked" if count == found.settings.n_clusters else "fewer than you asked"
+    result = f"put {len(found.clusters):,} rows in {count:,} cluster{'s' * (count > 1)}"
+    done = " ".join(map(str, noted("prepared", "model"))) or "The columns were used as they are."
+    notes = [Note("count", f"{type(estimator).__name__} {result}, {reason}."), Note("method", done)]
     if found.confidence is not None and count > 1:
         notes.append(Note("clarity", _clarity(estimator, found.confidence[~found.empty] < UNSURE)))
-    return notes + [note for note in found.data.notes if note.kind == "scores"]
+    return notes + noted("other_counts") + noted("scores")
 
 
 def _clarity(estimator: Any, unsure: np.ndarray) -> str:
     share = unsure.sum() / max(len(unsure), 1)
     if not estimator.has_clusters_:
-        verdict = "The clusters are no clearer than those that chance would give"
-    elif share < 0.02:
+        return "The clusters are no clearer than those that chance would give."
+    if share < 0.02:
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")

@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 from streambasis.core.blocks import row_blocks
 from streambasis.core.kmeans import fit_kmeans
 
-NEIGHBORS = 20
+NEIGHBORS, ALL_NEIGHBORS = 20, 400  # In one other batch, and in all of them together.
 SAMPLE, MOST_OF_A_BATCH, LEAST_OF_A_BATCH = 8000, 2500, 10
 # A pair weighs its cosine to a power. That rises, as unlike cells pair up while batches are apart.
 POWERS, LOCAL_POWER, LOCAL_ROUNDS = (0, 1, 1, 2, 2, 2), 4, 4
@@ -90,7 +90,7 @@ def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.nd
     unit, parts = normalize(Z).astype(np.float32), []
     for batch, partners in enumerate(links):
         own, others = np.flatnonzero(batches == batch), np.flatnonzero(partners[batches])
-        k = int(np.clip(len(own) // 3, 1, NEIGHBORS))
+        k = int(np.clip(min(len(own) // 3, ALL_NEIGHBORS // len(links)), 1, NEIGHBORS))
         cosines = unit[others] @ unit[own].T
         best = np.argpartition(cosines, -k, axis=1)[:, -k:]
         found = np.take_along_axis(cosines, best, axis=1)

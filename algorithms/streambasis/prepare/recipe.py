@@ -71,6 +71,19 @@ class Recipe:
         plain = [name for name, owner in zip(self.columns, made_from, strict=True) if not owner]
         return [] if self.vocabulary else plain
 
+    @property
+    def prepared_columns(self) -> np.ndarray:
+        """The names of the columns that the estimator takes."""
+        preparation, names = self.preparation, np.array(self.columns, str)
+        if preparation.axes is not None:
+            names = np.array([f"pca{j}" for j in range(len(preparation.axes))])
+        elif self.typed:
+            no_rows = np.empty((0, len(names)))
+            names = self.for_estimator(no_rows, no_rows).columns.to_numpy()
+        elif preparation.genes is not None:
+            names = names[preparation.genes]
+        return names.astype(object)
+
     def reading(self, options: AnyOptions) -> AnyOptions:
         """Options that read new rows as the model's own were read, unless these say otherwise."""
         # LIBSVM leaves out trailing zeros, so only the model knows how wide a file is.
@@ -83,7 +96,7 @@ class Recipe:
             indicators=self.columns if self.categorical else (),
             categorical=self.categorical,
             text=self.text,
-            batch=options.batch or (self.batches and self.batches.batch),
+            batch=options.batch or (self.batches.batch if self.batches else None),
             width=options.width or width,
             first_index=self.first_index if options.first_index is None else options.first_index,
             usual_matrix=self.matrix,
@@ -145,7 +158,8 @@ class Recipe:
         novelty = per_row(estimator.novelty, rows.X, "Novelty")
         if self.gene_novelty is not None:
             novelty = np.maximum(
-                novelty / SLACK, self.gene_novelty.novelty(rows.features, rows.absent)
+                novelty / SLACK,
+                self.gene_novelty.novelty(rows.features, rows.absent, rows.new_batches),
             )
         return np.where(rows.empty, np.inf, novelty)
 
