@@ -47,7 +47,8 @@ def cap_local_jobs():
 def only_the_papers():
     """A job on a cluster is not told the target, so it looks at what the main process planned."""
     if workflow.is_main_process:
-        return set(workflow.dag_settings.targets) - {"quick", "quick_tables", "panel"} == {"papers"}
+        apart = {"quick", "quick_tables", "panel", "batches"}
+        return set(workflow.dag_settings.targets) - apart == {"papers"}
     return "target" in Scoring.read(Path("results/paper/jobs/scoring.todo.json")).filters
 
 

@@ -3,7 +3,6 @@
 from streambasis_bench.panel.plan import PanelPlan
 
 PANELS = {}
-PANEL_TABLES = ("panel",)  # A further table is named here, and has a rule that writes its files.
 
 
 def panel_plan(scale):
@@ -25,7 +24,9 @@ def table_files(scale, name):
 def panel_goal(scale):
     """Nothing if the filters leave the panel no runs."""
     planned = panel_plan(scale)
-    files = [file for name in PANEL_TABLES for file in table_files(scale, name)]
+    files = table_files(scale, "panel")
+    if scale == "paper" and not (SETTINGS.filters.given() or planned.own or SETTINGS.part != "all"):
+        files += batches_goal()
     checked = [f"{planned.folder}/strict.txt"] * SETTINGS.strict
     return [planned.status, *planned.jobs, *files, *checked] if planned.jobs else []
 

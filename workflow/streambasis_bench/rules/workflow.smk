@@ -36,6 +36,7 @@ include: "runs.smk"
 include: "tables.smk"
 include: "findings.smk"
 include: "panel.smk"
+include: "batches.smk"
 
 
 # Not earlier: building the graph, as a dry run does, must change nothing.
