@@ -1,5 +1,6 @@
 """Claims that one method is better or faster than another, judged on the tables' runs."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from streambasis_bench.claims.verdicts import (
 )
 from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.names import dataset_name
+from streambasis_bench.tables.papers import papers_data
 from streambasis_bench.tables.repeats import with_parts
 
 ALLOWED_LOSS = 6.7  # points, from the supplement of the online cvxMF paper
@@ -22,19 +24,27 @@ LEAST_RANGE = 10  # largest n over smallest; over less, a slope shows mostly fix
 
 
 def _scores(runs: pd.DataFrame, experiments: list[str], metric: str) -> pd.DataFrame:
-    """Percent by data set and seed, a column per method. A stand-in decides nothing."""
-    is_real = runs["dataset"] == runs["requested"]
-    chosen = with_parts(runs[runs["experiment"].isin(experiments) & is_real])
+    """Percent by data set and seed, a column per method."""
+    chosen = with_parts(runs[runs["experiment"].isin(experiments)])
     # Each point of a sweep counts as a data set of its own.
     chosen["dataset"] = list(map(row_name, chosen["dataset"], chosen["part"]))
     return 100 * chosen.pivot_table(metric, ["dataset", "seed"], "method", sort=False)
 
 
-def _caveat(runs: pd.DataFrame, experiment: str, rivals: list[str]) -> str:
-    """The data sets on which the claim would have been tried, but for their stand-ins."""
-    own = runs[(runs["experiment"] == experiment) & runs["method"].isin(rivals)]
+def _on_the_papers_data(
+    judge: Callable[[pd.DataFrame], Finding], runs: pd.DataFrame, table: str, rival: str
+) -> Finding:
+    """Neither a stand-in nor a data set that the paper did not use decides its claim."""
+    theirs = papers_data(table)
+    found = judge(runs[runs["dataset"].isin(theirs)])
+    if found is NOT_RUN:
+        elsewhere = judge(runs)
+        unjudged = replace(elsewhere, verdict="inconclusive", caveat="not on the paper's data")
+        return NOT_RUN if elsewhere is NOT_RUN else unjudged
+    own = runs[(runs["experiment"] == table) & (runs["method"] == rival)]
     absent = own["requested"][own["dataset"] != own["requested"]].unique()
-    return f"without {', '.join(map(dataset_name, absent))}" if len(absent) else ""
+    names = [dataset_name(name) for name in absent if name in theirs]
+    return replace(found, caveat=f"without {', '.join(names)}" if names else "")
 
 
 def _leads(scores: pd.DataFrame, ours: str, rival: str) -> pd.DataFrame:
@@ -60,6 +70,10 @@ def _exceeds(name: str, leads: pd.DataFrame, limit: float) -> Finding:
 
 
 def olrsc_accuracy(runs: pd.DataFrame) -> Finding:
+    return _on_the_papers_data(_olrsc_leads, runs, "subspace_clustering", "orpca")
+
+
+def _olrsc_leads(runs: pd.DataFrame) -> Finding:
     scores = _scores(runs, ["subspace_clustering", "controls"], "accuracy")
     pairs = {
         "ORPCA": ("olrsc", "orpca"),
@@ -68,8 +82,7 @@ def olrsc_accuracy(runs: pd.DataFrame) -> Finding:
         "ORPCA (both labelled by k-means)": ("olrsc-f", "orpca-kmeans"),
     }
     leads = {rival: _leads(scores, *pair) for rival, pair in pairs.items()}
-    caveat = _caveat(runs, "subspace_clustering", ["orpca", "lrr", "ssc"])
-    if all(each.empty for each in leads.values()) and not caveat:
+    if all(each.empty for each in leads.values()):
         return NOT_RUN
     parts = {rival: _exceeds(f"over {rival}", each, 0) for rival, each in leads.items()}
     wording = {
@@ -84,10 +97,14 @@ def olrsc_accuracy(runs: pd.DataFrame) -> Finding:
         for rival, part in parts.items()
     )
     finding = f"OLRSC {'; '.join(clauses)}."
-    return replace(together(*parts.values()), finding=finding, caveat=caveat)
+    return replace(together(*parts.values()), finding=finding)
 
 
 def cvxmf_accuracy(runs: pd.DataFrame) -> Finding:
+    return _on_the_papers_data(_cvxmf_loss, runs, "matrix_factorization", "cvxmf")
+
+
+def _cvxmf_loss(runs: pd.DataFrame) -> Finding:
     # The two draw unrelated starts from a seed, so pairing would only throw runs away.
     scores = _scores(runs, ["matrix_factorization"], "purity")
     by_data = scores.reindex(columns=["online-cvxmf", "cvxmf"]).groupby("dataset", sort=False)
@@ -103,8 +120,7 @@ def cvxmf_accuracy(runs: pd.DataFrame) -> Finding:
         "inconclusive": f"Online cvxMF's loss is within noise of {points} on {found.finding}.",
         "fails": f"Online cvxMF loses clearly more than {points} on {found.finding}.",
     }
-    caveat = _caveat(runs, "matrix_factorization", ["cvxmf"])
-    return replace(found, finding=sentences[found.verdict], caveat=caveat)
+    return replace(found, finding=sentences[found.verdict])
 
 
 def _time_to_error(traces: pd.DataFrame) -> str:

@@ -23,7 +23,7 @@ from streambasis_bench.tables.own_table import with_best
 from streambasis_bench.tables.standing import standing
 from streambasis_bench.tables.writers import Bold
 
-TITLE = "NeighborCut, and what holds in the papers on OLRSC and online convex matrix factorization"
+TITLE = "What holds in the papers on OLRSC and online cvxMF, and how NeighborCut compares"
 PAPERS = {"olrsc": "OLRSC", "cvxmf": "online cvxMF"}
 QUICK = (
     "This is the quick run, which checks the suite only. It has small generated data and "

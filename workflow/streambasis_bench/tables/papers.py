@@ -27,6 +27,11 @@ LABELLING_STEPS = {"olrsc": "Spectral step (OLRSC)", "olrsc-f": "k-means (OLRSC-
 LIKE = {"synthetic": "synthetic", "iris-sklearn": "iris", "wine-sklearn": "wine"}
 
 
+def papers_data(table: str) -> set[str]:
+    """The data sets on which a table's paper reports, and that we have too."""
+    return set(pd.read_csv(PUBLISHED / f"{table}.csv")["dataset"]) - set(LIKE)
+
+
 def table_cells(runs: pd.DataFrame, table: str) -> pd.DataFrame:
     if table == "labelling_time":
         runs = runs[(runs["experiment"] == "subspace_clustering")]
