@@ -165,10 +165,12 @@ def test_the_origin_of_a_few_columns_is_a_point_like_any_other():
 
 def test_the_notes_say_what_the_model_did():
     income = np.random.default_rng(0).lognormal(sigma=1.5, size=90)
-    found = analyze(measurements().assign(bark=KINDS, income=income), 3, categorical="bark")
+    table = measurements().drop(columns="age").assign(bark=KINDS, income=income)
+    found = analyze(table, 3, categorical="bark")
     (said,) = (str(note) for note in found.notes if note.kind == "model")
     assert "'bark' as categories" in said and "skewed column 'income'" in said
-    assert "come from a mixture" in said and said.replace("'", "&amp;#39;") in found._repr_html_()
+    assert found.estimator.candidate_ in said.partition("come from")[2]
+    assert said.replace("'", "&amp;#39;") in found._repr_html_()
 
 
 def test_no_candidate_is_credited_with_a_single_cluster():

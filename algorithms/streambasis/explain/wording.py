@@ -35,7 +35,7 @@ def note_model(found: Findings) -> None:
         view = "standardized"
     text = f"The model {VIEWS[view]}." if recipe.plain_columns or not recipe.typed else ""
     if recipe.typed:
-        text += f" It took {listing(data.categorical)} as categories."
+        text += f" {'It' if text else 'The model'} took {listing(data.categorical)} as categories."
     if len(skewed := estimator.skewed_columns_):
         names = listing(recipe.prepared_columns[skewed])
         text += f" It took the logarithm of the skewed column{'s' * (len(skewed) > 1)} {names}."
