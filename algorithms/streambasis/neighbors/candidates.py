@@ -12,6 +12,7 @@ from streambasis.neighbors.search import objective
 from streambasis.neighbors.settings import CUT, MIXTURE, TREE, Search, Verdict
 
 CLOSE = 1.5  # times the cut of the tree's or the cut's own clusters
+SLIGHT = 0.01  # a cut so low says little about which groups belong together
 
 
 def best_candidate(
@@ -29,18 +30,22 @@ def best_candidate(
     }
     allowed = [name for name in suits if name in search.candidates]
     name = next((name for name in allowed if suits[name]), allowed[-1])
-    if name == TREE:
-        labels = cloud.tree.labels(k)
-        if MIXTURE in allowed and cloud.shows_outlines and objective(graph, labels) > 1e-9:
-            starts = [labels] if has_gaps else [labels, trial_cut(graph, k, search.seed)]
-            rounded = mixture_labels(cloud, k, starts, search.seed, n_starts=0)
-            short = counting_graph(cloud, search.n_neighbors)
-            if rounded is not None and objective(short, rounded) < CLOSE * objective(short, labels):
-                return MIXTURE, rounded
-        return TREE, labels
     if name == MIXTURE:
         starts = [trial_cut(graph, k, search.seed), cloud.tree.labels(k)]
         if (found := mixture_labels(cloud, k, starts, search.seed)) is not None:
             return MIXTURE, found
-    labels = cut_graph(graph, k, search.seed, run)
-    return CUT, place_strays(graph, labels, cloud.points, cloud.view.metric)
+    if name == TREE:
+        labels = cloud.tree.labels(k)
+        may_be_round = cloud.shows_outlines and objective(graph, labels) > 1e-9
+    else:
+        name, labels = CUT, cut_graph(graph, k, search.seed, run)
+        labels = place_strays(graph, labels, cloud.points, cloud.view.metric)
+        may_be_round = cloud.has_means and 1e-9 < objective(graph, labels) < SLIGHT
+    if may_be_round and MIXTURE in allowed:
+        other = cloud.tree.labels(k) if name == CUT else trial_cut(graph, k, search.seed)
+        starts = [labels] if has_gaps else [labels, other]
+        rounded = mixture_labels(cloud, k, starts, search.seed, n_starts=0)
+        short = counting_graph(cloud, search.n_neighbors)
+        if rounded is not None and objective(short, rounded) < CLOSE * objective(short, labels):
+            return MIXTURE, rounded
+    return name, labels

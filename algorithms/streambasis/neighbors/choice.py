@@ -60,7 +60,7 @@ class Trials:
         chance, chance_gap = self._signs(view, min(len(best.labels), self._rows(HEAT_ROWS, k)), k)
         share = _deep_share(view, bool(table))
         deep = best.cut < share * chance and best.n_pieces <= k
-        clear = best.cloud.has_clear_gap or best.cut < _margin(len(best.labels), chance) * chance
+        clear = best.cloud.n_gaps > 0 or best.cut < _margin(len(best.labels), chance) * chance
         if table:
             columns, verdict = self._as_table(table, clear)
             is_skewed = columns.warp and len(columns.warp.columns) and not best.cloud.n_gaps

@@ -45,11 +45,8 @@ class Cloud:
 
     @cached_property
     def n_gaps(self) -> int:
-        return int(np.count_nonzero(self.tree.prominence > max(GAP, self.chance_gap)))
-
-    @property
-    def has_clear_gap(self) -> bool:
-        return bool(self.tree.prominence[0] > max(GAP, 2 * self.chance_gap))
+        """Edges twice as prominent as any of chance, whose own highest varies much."""
+        return int(np.count_nonzero(self.tree.prominence > max(GAP, 2 * self.chance_gap)))
 
     def graph(self, K: int) -> Graph:
         """A small group beyond a gap is given weight, or the pull to equal sizes would hide it."""

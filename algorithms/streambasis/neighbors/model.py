@@ -103,7 +103,7 @@ def build(
 def clustered(model: Model, search: Search, run: Map) -> Model:
     """The same model with other clusters, numbered from the largest."""
     cloud, n = model.cloud(), len(model.labels)
-    if not model.verdict.clear and n > 2 and cloud.has_clear_gap:  # too few for the trials to see
+    if not model.verdict.clear and n > 2 and cloud.n_gaps:  # too few for the trials to see
         model = replace(model, verdict=model.verdict._replace(clear=True))
     if search.n_clusters:
         k = min(search.n_clusters, n)
