@@ -48,9 +48,10 @@ def _bars(axes: Axes, means: pd.Series, methods: Sequence[str], subjects: Sequen
         axes.barh(place, length, 0.75, color=colour)
         weight = "bold" if round(length, 2) == round(lengths.max(), 2) else "normal"
         axes.text(-0.04, place, f"{length:.2f}", ha="right", va="center", size=7, weight=weight)
+        if name + TUNED in means:
+            axes.plot(means[name], place, "k|", markersize=5)
         if name in subjects:
             axes.axvline(length, color=CRIMSON, linewidth=0.5)
-    axes.plot(means[methods], range(len(methods)), "k|", markersize=5)
     axes.set(xlim=(-0.42, 1.02), xticks=[])
     axes.tick_params(left=False)
     axes.grid(False)
