@@ -18,7 +18,7 @@ FLOOR, GROWTH = 0.12, 0.3  # cuts under this share of chance's are alike; the sh
 COST = 2 / 3  # what k clusters explain is divided by this power of k
 STEP = 2  # a rise that stands out, even in a cut that is not deep
 SPREAD = 0.3  # the weight of the spread that the clusters explain, beside the rise of the cut
-FIRST_MOST = 50  # numbers tried on the graph, before any sign that there are more
+FIRST_MOST, FEW = 50, 8  # numbers tried on the graph and on a table, before any sign of more
 WINDOW = 1.2  # a resolution is met within this factor
 N_OTHERS, WIDER = 3, 1.5  # gaps this much more prominent than the next make a coarser level
 
@@ -57,7 +57,7 @@ def supports(cloud: Cloud, verdict: Verdict, search: Search) -> np.ndarray:
     if TREE in search.candidates and cloud.shows_outlines:
         return drops(cloud)
     limit = max(len(cloud.points) // 5, 2, n_gaps + 1)
-    most = 8 if cloud.view.name == COLUMNS else max(FIRST_MOST, int(AHEAD * n_gaps))
+    most = FEW if cloud.view.name == COLUMNS else max(FIRST_MOST, int(AHEAD * n_gaps))
     while True:
         support = _smooth_supports(cloud, verdict, search, min(most, limit))
         support[:n_gaps] = 0

@@ -10,6 +10,7 @@ from streambasis.neighbors.graph_kernels import Graph
 from streambasis.neighbors.nearest import Index, make_index, nearest
 
 EXACT_TRIAL_ROWS = 4000
+DENSEST = 3  # times the usual weight of a link, in the densest places
 
 
 class Neighbours(NamedTuple):
@@ -63,7 +64,7 @@ def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) 
     # A cut through dense data costs more, so a thin, dense class is not cut for being thin.
     spacing = squares[:, :K].mean(axis=1)
     density = (spacing + 0.05 * np.median(spacing) + 1e-100) ** -0.5
-    density = np.clip(density / np.median(density), 1 / 3, 3)
+    density = np.clip(density / np.median(density), 1 / DENSEST, DENSEST)
     weights *= (density / density.mean())[:, None]
     half = sparse.csr_array((weights.ravel(), rows.ravel(), width * np.arange(n + 1)), (n, n))
     W = half + half.T.tocsr()

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from streambasis.core.compiling import kernel
+from streambasis.core.compiling import NO_ALLOCATION, kernel, part_of_kernel
 from streambasis.neighbors.graph import Neighbours, short_reach
 
 SMALLEST = 4  # rows in a group
@@ -46,9 +46,17 @@ def grow_tree(
     bridges, spans = _bridges(points, _parts(ends, n))
     ends, lengths = np.vstack([ends, bridges]), np.append(lengths, spans)
     sums, power = weights * np.log(spacing), SIZE_POWER * is_low
-    taken, prominence = _kruskal(ends, lengths, np.argsort(lengths), weights.copy(), sums, power)
+    taken, prominence, parents = np.empty(n - 1, np.int64), np.empty(n - 1), np.arange(n)
+    sizes = weights.copy()
+    _kruskal(ends, lengths, _rising(lengths), sizes, sums, power, parents, taken, prominence)
     order = np.lexsort([-lengths[taken], -prominence])
     return Tree(ends[taken[order]], prominence[order])
+
+
+def _rising(lengths: np.ndarray) -> np.ndarray:
+    """The order of positive float32s. Sorting their bits and places is faster than argsort."""
+    keys = lengths.view(np.int32).astype(np.int64) << 32 | np.arange(len(lengths))
+    return np.sort(keys) & (2**32 - 1)
 
 
 def _parts(ends: np.ndarray, n: int) -> np.ndarray:
@@ -70,7 +78,7 @@ def _bridges(points: np.ndarray, pieces: np.ndarray) -> tuple[np.ndarray, np.nda
     return ends.astype(np.int32), found.data.astype(np.float32)
 
 
-@kernel()
+@kernel(**NO_ALLOCATION)
 def _kruskal(
     ends: np.ndarray,
     lengths: np.ndarray,
@@ -78,10 +86,12 @@ def _kruskal(
     sizes: np.ndarray,
     sums: np.ndarray,
     power: float,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The tree's edges and their prominence. `sums` are of the logarithms of the spacings."""
-    parents, count = np.arange(len(sizes)), 0
-    taken, prominence = np.empty(len(sizes) - 1, np.int64), np.empty(len(sizes) - 1)
+    parents: np.ndarray,
+    taken: np.ndarray,
+    prominence: np.ndarray,
+) -> None:
+    """Fill in the tree's edges and their prominence. `sums` are of the spacings' logarithms."""
+    count = 0
     for edge in order:
         a, b = _root(parents, ends[edge, 0]), _root(parents, ends[edge, 1])
         if a != b:
@@ -91,10 +101,9 @@ def _kruskal(
                 least = min(least, ratio * sizes[side] ** power if sizes[side] >= SMALLEST else 0)
             taken[count], prominence[count], count = edge, least, count + 1
             parents[b], sizes[a], sums[a] = a, sizes[a] + sizes[b], sums[a] + sums[b]
-    return taken, prominence
 
 
-@kernel()
+@part_of_kernel
 def _root(parents: np.ndarray, start: int) -> int:
     node = np.int64(start)
     while parents[node] != node:

@@ -7,6 +7,7 @@ import numpy as np
 DISCRETE = 12  # a column has fewer values
 MAX_NUMBERS, MAX_COLUMNS = 64, 128  # of a table whose columns the mixture models one by one
 NUMBERS_PER_CATEGORY = 4
+LEVEL = 1.03  # spreads within this factor differ by chance
 SKEWED = 1.0
 OFFSETS = 2.0 ** np.arange(-5, 4)  # of the logarithm, in standard deviations
 
@@ -36,7 +37,7 @@ def find_variables(Z: np.ndarray) -> Variables:
     for column in np.flatnonzero(is_two_valued & (low < high)):
         if not categories or is_set[is_set[:, column]][:, categories[-1]].any():
             categories.append([])
-        categories[-1].append(column)
+        categories[-1].append(int(column))
     return Variables(np.flatnonzero(~is_two_valued), [np.array(each) for each in categories])
 
 
@@ -52,10 +53,15 @@ def table_variables(Z: np.ndarray) -> Variables | None:
     """None unless there are few, each a measurement of its own: not principal components."""
     if Z.shape[1] > MAX_COLUMNS or len((variables := find_variables(Z)).numbers) > MAX_NUMBERS:
         return None
-    spreads = Z[:, variables.numbers].std(axis=0)
-    # Components come in the order of their spreads, which many variables do not by chance.
-    are_components = len(spreads) >= 10 and np.mean(spreads[:-3] > 1.001 * spreads[3:]) >= 0.9
-    return None if are_components else variables
+    return None if _are_components(Z[:, variables.numbers].std(axis=0)) else variables
+
+
+def _are_components(spreads: np.ndarray) -> bool:
+    """Their spreads fall, and level out where only noise is left. Many variables' do not."""
+    if len(spreads) < 10:
+        return False
+    rises = spreads[3:] > LEVEL * spreads[:-3]
+    return bool(rises.mean() <= 0.1 and spreads[0] > LEVEL**3 * spreads[-1])
 
 
 class Warp(NamedTuple):
