@@ -47,3 +47,11 @@ def test_noise_stays_one_cluster_when_cut_again():
     model = NeighborCut(random_state=0).fit(np.random.default_rng(0).normal(size=(600, 10)))
     assert (model.recut().n_clusters_, model.recut(4).recut().n_clusters_) == (1, 1)
     assert model.other_n_clusters_ == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stripes_of_rounding_do_not_outrank_real_groups(seed):
+    random, y = np.random.default_rng(seed), np.arange(300) % 2
+    X = random.normal(size=(300, 2)) * [1, 3] + np.outer(y, [7, 0])
+    X[:, 1] = X[:, 1].round()
+    assert adjusted_rand_score(y, NeighborCut(random_state=seed).fit_predict(X)) > 0.95

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import NeighborCut, load_model, save_model
+from streambasis.neighbors.variables import table_variables
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -59,3 +60,13 @@ def test_a_column_of_dates_is_refused_by_name():
     table = customers()[0].assign(joined=pd.Timestamp("2020-01-01"))
     with pytest.raises(TypeError, match="'joined' holds datetime64"):
         NeighborCut().fit(table)
+
+
+@pytest.mark.parametrize("n_large", [3, 8, 50])
+def test_principal_components_are_no_table_even_where_their_spreads_level_out(n_large):
+    random = np.random.default_rng(n_large)
+    spreads = np.append(np.geomspace(6, 1.2, n_large), np.ones(50 - n_large))
+    noise = random.normal(size=(10_000, 50))
+    assert table_variables(noise * spreads) is None
+    assert table_variables(noise) is not None
+    assert table_variables(noise * random.lognormal(size=50)) is not None

@@ -311,7 +311,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
 
     def _forget_clusters(self) -> None:
         self._cache: list[Model] = []  # filled when the clusters are first asked for
-        vars(self).pop("labels_", None)
+        self.__dict__.pop("labels_", None)
 
     def _model(self) -> Model:
         check_is_fitted(self)

@@ -13,12 +13,20 @@ from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw
 from streambasis_bench.datasets.status import Status
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.speed import batch, mini_batches, neighbor_cut, online, scale, single_cell
+from streambasis_bench.speed import (
+    batch,
+    last_release,
+    mini_batches,
+    neighbor_cut,
+    online,
+    scale,
+    single_cell,
+)
 from streambasis_bench.speed.measure import Data, Row
 from streambasis_bench.tables.writers import write_markdown
 
 RESULTS = Path("results/speed")
-PARTS = (neighbor_cut, online, mini_batches, batch, scale, single_cell)
+PARTS = (neighbor_cut, last_release, online, mini_batches, batch, scale, single_cell)
 BENCHMARKS = {each.__name__: each for part in PARTS for each in part.BENCHMARKS}
 
 

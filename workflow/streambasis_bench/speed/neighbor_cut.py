@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 
 from streambasis import NeighborCut
 from streambasis.explain.scores import score_labels
+from streambasis.neighbors.settings import CANDIDATES
 from streambasis_baselines.leiden import Leiden, fuzzy_graph
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.speed.measure import FLOAT32, Data, Row, alone, both, side_by_side
@@ -25,8 +26,8 @@ N_FEATURES, N_BLOBS = 50, 20
 WORKER_MB = 700
 
 
-def _ours(X: np.ndarray, k: int) -> np.ndarray:
-    return NeighborCut(k, random_state=0).fit_predict(X)
+def _ours(X: np.ndarray, k: int | None, candidates: str | None = None) -> np.ndarray:
+    return NeighborCut(k, candidates=candidates, random_state=0).fit_predict(X)
 
 
 def _recipe(X: np.ndarray, resolution: float) -> np.ndarray:
@@ -50,17 +51,20 @@ def neighbor_cut(data: Data) -> Iterator[Row]:
     X, y = data("mnist")
     X = X.astype(np.float32)
     resolution = Leiden(10, random_state=0).fit(X).resolution_
-    _ours(X[:13_000], 10), _recipe(X[:5000], resolution)
-    ours = partial(_ours, X, 10)
-    one, two, recipe = side_by_side(ours, ours, partial(_recipe, X, resolution), threads=(1, 2, 1))
-    row, accuracy = partial(Row, precision=FLOAT32), partial(_accuracy, y)
-    yield row(
-        "NeighborCut, all of MNIST",
-        "PCA, pynndescent and Leiden",
-        *(one.seconds, recipe.seconds, 1.5, "s"),
-        "Leiden's resolution for 10 clusters is found outside the clock",
-        quality=both(accuracy, one, recipe),
+    _ours(X[:13_000], None), _recipe(X[:5000], resolution)
+    given, found = partial(_ours, X, 10), partial(_ours, X, None)
+    one, two, without_k, recipe = side_by_side(
+        given, given, found, partial(_recipe, X, resolution), threads=(1, 2, 1, 1)
     )
+    row, accuracy = partial(Row, precision=FLOAT32), partial(_accuracy, y)
+    for what, ours, target in ("given k", one, 2), ("without k", without_k, 1):
+        yield row(
+            f"NeighborCut, all of MNIST, {what}",
+            "PCA, pynndescent and Leiden",
+            *(ours.seconds, recipe.seconds, target, "s"),
+            "Leiden's resolution for 10 clusters is found outside the clock",
+            quality=both(accuracy, ours, recipe),
+        )
     yield row(
         "NeighborCut on two threads, all of MNIST",
         "one thread",
@@ -84,6 +88,21 @@ def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
         precision=FLOAT32,
         quality=(_accuracy(sets[200][1], many.result), _accuracy(sets[20][1], few.result)),
     )
+
+
+def neighbor_cut_candidates(data: Data) -> Iterator[Row]:
+    """Up to `max_samples`, each candidate sees every row. Beyond it, they share all the work."""
+    y = _fill_with_blobs(X := np.empty((CHUNK, N_FEATURES), np.float32))
+    for name in CANDIDATES:
+        _ours(X[:13_000], N_BLOBS, name)
+        whole, part = side_by_side(*(partial(_ours, X[:n], N_BLOBS, name) for n in (CHUNK, 25_000)))
+        yield Row(
+            f"NeighborCut's {name}, 100,000 × 50",
+            "25,000 rows",
+            *(whole.seconds, part.seconds, 0.25),
+            precision=FLOAT32,
+            quality=(_accuracy(y, whole.result), _accuracy(y[:25_000], part.result)),
+        )
 
 
 def _fill_with_blobs(rows: Any) -> np.ndarray:
@@ -133,7 +152,7 @@ def neighbor_cut_dask(data: Data) -> Iterator[Row]:
         ):
             started = time.perf_counter()
             X = dask.array.from_zarr(folder)
-            labels = NeighborCut(N_BLOBS, random_state=0).fit(X).labels_.compute()
+            labels = np.asarray(NeighborCut(N_BLOBS, random_state=0).fit(X).labels_)
             seconds = time.perf_counter() - started
     yield Row(
         "NeighborCut on Dask, memory allowed to each of two workers",
@@ -145,4 +164,10 @@ def neighbor_cut_dask(data: Data) -> Iterator[Row]:
     )
 
 
-BENCHMARKS = (neighbor_cut, neighbor_cut_clusters, neighbor_cut_map, neighbor_cut_dask)
+BENCHMARKS = (
+    neighbor_cut,
+    neighbor_cut_clusters,
+    neighbor_cut_candidates,
+    neighbor_cut_map,
+    neighbor_cut_dask,
+)

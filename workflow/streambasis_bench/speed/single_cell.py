@@ -26,6 +26,7 @@ SOURCE = "pbmc-3774"
 N_CELLS = 95_000
 WARM_UP_CELLS = 5000  # Both sides compile their kernels on these first.
 CHUNK = 1000
+SEEDS = range(5)  # of the methods; the cells stay the same
 
 
 def write_cells(populations: list[sparse.csr_array], n_cells: int, path: Path) -> np.ndarray:
@@ -46,15 +47,15 @@ def write_cells(populations: list[sparse.csr_array], n_cells: int, path: Path) -
     return np.array(classes)[order]
 
 
-def _ours(path: Path) -> np.ndarray:
+def _ours(path: Path, seed: int) -> np.ndarray:
     """The whole command, with its markers, model and report."""
     with redirect_stderr(io.StringIO()) as said:
-        if main(["fit", str(path), "--counts", "--out", str(path.with_suffix(""))]):
+        if main(["fit", str(path), "--counts", f"--seed={seed}", f"--out={path.with_suffix('')}"]):
             raise RuntimeError(said.getvalue())
     return pd.read_csv(path.with_suffix("") / "labels.csv")["cluster"].to_numpy()
 
 
-def _scanpy(path: Path) -> np.ndarray:
+def _scanpy(path: Path, seed: int) -> np.ndarray:
     import scanpy
 
     cells = scanpy.read_h5ad(path)
@@ -63,13 +64,13 @@ def _scanpy(path: Path) -> np.ndarray:
     scanpy.pp.log1p(cells)
     scanpy.pp.highly_variable_genes(cells, n_top_genes=2000, subset=True)
     scanpy.pp.scale(cells, max_value=10)
-    scanpy.pp.pca(cells, n_comps=50)
-    scanpy.pp.neighbors(cells, transformer=_search(cells.n_obs))
-    scanpy.tl.leiden(cells, flavor="igraph", n_iterations=2, directed=False)
+    scanpy.pp.pca(cells, n_comps=50, random_state=seed)
+    scanpy.pp.neighbors(cells, transformer=_search(cells.n_obs, seed))
+    scanpy.tl.leiden(cells, flavor="igraph", n_iterations=2, directed=False, random_state=seed)
     return cells.obs["leiden"].cat.codes.to_numpy()
 
 
-def _search(n_cells: int) -> Any:
+def _search(n_cells: int, seed: int) -> Any:
     """scanpy's default search. scanpy 1.11 fails on the arrays that newer pynndescent gives."""
     from pynndescent import PyNNDescentTransformer
 
@@ -82,18 +83,29 @@ def _search(n_cells: int) -> Any:
         n_trees=min(64, 5 + round(n_cells**0.5 / 20)),
         n_iters=max(5, round(np.log2(n_cells))),
         n_jobs=1,
-        random_state=0,
+        random_state=seed,
     )
 
 
 def _measure(
-    side: Callable[[Path], np.ndarray], small: Path, large: Path
-) -> tuple[float, float, np.ndarray]:
+    side: Callable[[Path, int], np.ndarray],
+    small: Path,
+    large: Path,
+    classes: np.ndarray,
+    seed: int,
+) -> tuple[float, float, float, int]:
+    """The time, the peak memory, the ARI in points, and the number of clusters."""
     with warnings.catch_warnings(action="ignore"):
-        side(small)
+        side(small, seed)
         started = time.perf_counter()
-        labels = side(large)
-    return time.perf_counter() - started, peak_mb(), labels
+        labels = side(large, seed)
+    seconds = time.perf_counter() - started
+    return seconds, peak_mb(), 100 * adjusted_rand_score(classes, labels), labels.max() + 1
+
+
+def _ranges(runs: np.ndarray) -> str:
+    (*_, worst, fewest), (*_, best, most) = runs.min(axis=0), runs.max(axis=0)
+    return f"ARI {worst / 100:.2f} to {best / 100:.2f}, {fewest:.0f} to {most:.0f} clusters"
 
 
 def single_cell(data: Data, n_cells: int = N_CELLS) -> Iterator[Row]:
@@ -104,28 +116,21 @@ def single_cell(data: Data, n_cells: int = N_CELLS) -> Iterator[Row]:
         small, large = Path(folder, "small.h5ad"), Path(folder, "large.h5ad")
         write_cells(populations, min(WARM_UP_CELLS, n_cells), small)
         classes = write_cells(populations, n_cells, large)
-        ours, theirs = (alone(_measure, side, small, large) for side in (_ours, _scanpy))
-    scores = [adjusted_rand_score(classes, side[2]) for side in (ours, theirs)]
-    first, second = (
-        f"ARI {score:.3f}, {side[2].max() + 1} clusters"
-        for score, side in zip(scores, (ours, theirs), strict=True)
-    )
+        runs = [
+            [alone(_measure, side, small, large, classes, seed) for side in (_ours, _scanpy)]
+            for seed in SEEDS
+        ]
+    ours, theirs = np.swapaxes(runs, 0, 1)
     what = f"streambasis fit on {len(classes):,} × {populations[0].shape[1]:,} generated counts"
-    note = "one run each, after compiling; ours also writes markers, a model and a report"
-    for kind, name, values, target, unit in (
-        (Row, "file to labels", (ours[0], theirs[0]), 2, "s"),
-        (Row, "peak memory", (ours[1], theirs[1]), 2, "MB"),
-        (Score, "ARI", (100 * scores[0], 100 * scores[1]), 0, "%"),
-    ):
+    note = "means of five seeds, after compiling; ours also writes markers, a model and a report"
+    goals = (Row, "file to labels", 3, "s"), (Row, "peak memory", 4, "MB"), (Score, "ARI", 0, "%")
+    for place, (kind, name, target, unit) in enumerate(goals):
         yield kind(
             f"{what}, {name}",
             "scanpy with Leiden",
-            *values,
-            target,
-            unit,
-            note,
+            *(ours[:, place].mean(), theirs[:, place].mean(), target, unit, note),
             precision=("float32", "float64 from scaling on"),
-            quality=(first, second),
+            quality=(_ranges(ours), _ranges(theirs)),
         )
 
 
