@@ -27,6 +27,7 @@ from streambasis.explain.wording import note_model
 from streambasis.io import Data
 from streambasis.io.data import listing
 from streambasis.neighbors.tables import MAX_COLUMNS
+from streambasis.neighbors.variables import MAX_NUMBERS
 from streambasis.prepare.batches import WIDEST, align_batches, components_to_align, settle_batch
 from streambasis.prepare.counts import are_whole
 from streambasis.prepare.documents import Vocabulary
@@ -123,7 +124,9 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     if data.batch or (adapts and are_cells and X.shape[1] <= WIDEST):
         recipe.batches, X = align_batches(X, data)
     elif adapts and data.categorical and preparation.axes is None and not preparation.counts:
-        recipe.typed = len(recipe.plain_columns) + len(data.categorical) <= MAX_COLUMNS
+        # A typed table's numbers are always scaled one by one, which would harm an embedding.
+        n_numbers = len(recipe.plain_columns)
+        recipe.typed = n_numbers <= MAX_NUMBERS and n_numbers + len(data.categorical) <= MAX_COLUMNS
     X, empty = recipe.for_estimator(X, data.X), recipe.empty_rows(data.X)
     note_empty_rows(data, empty)
     try:
@@ -135,6 +138,8 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     sizes = np.bincount(clusters, minlength=settings.n_clusters or 0)
     shown = ", ".join(map(str, sizes[:30])) + ", ..." * (len(sizes) > 30)
     data.notes.append(Note("sizes", f"Rows in each cluster: {shown}."))
+    if adapts:
+        note_model(estimator, data, recipe)
 
     moments = column_moments(data.X, preparation.as_features, clusters)
     if not vocabulary:
@@ -156,10 +161,7 @@ def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
     if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
     features = _features(data, recipe, moments, clusters)
-    found = Findings(data, settings, estimator, recipe, X, clusters, features, empty)
-    if adapts:
-        note_model(found)
-    return found
+    return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
 
 
 def _words_as_columns(data: Data) -> Vocabulary:

@@ -162,3 +162,20 @@ def test_an_unseen_kind_is_novel_and_a_new_batch_is_not():
     with pytest.warns(InputWarning, match="fit no cluster"):
         novel = found.predict(batch(1)[:70], batch="file")["novelty"] > 1
     assert novel[60:].all() and novel[:60].mean() < 0.1
+
+
+def test_counts_with_fractions_are_asked_about_and_normalised_for_aligning():
+    random = np.random.default_rng(0)
+    means = (
+        np.where(np.arange(2000) // 100 == BOTH[:, None], 9, 1) * np.repeat([1, 50], 90)[:, None]
+    )
+    adata = anndata.AnnData(random.gamma(means), {"run": np.repeat(["shallow", "deep"], 90)})
+    adata.var_names = [f"G{j}" for j in range(2000)]
+    with pytest.warns(InputWarning) as caught:
+        analyze(adata, 3)
+    assert any("look like counts" in str(each.message) for each in caught)
+    found = analyze(adata, 3, batch="run")
+    assert any("Taken for counts" in str(note) for note in found.notes)
+    assert adjusted_rand_score(BOTH, found.labels["cluster"]) == 1
+    adata.X = np.log1p(adata.X)
+    assert "counts" not in [note.kind for note in analyze(adata, 3, batch="run").notes]

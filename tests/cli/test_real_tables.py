@@ -177,3 +177,9 @@ def test_no_candidate_is_credited_with_a_single_cluster():
     with pytest.warns(UserWarning, match="no clear clusters"):
         page = analyze(np.random.default_rng(0).normal(size=(200, 3)))._repr_html_()
     assert "1 cluster, as it found no clear division" in page and "come from" not in page
+
+
+def test_a_category_does_not_make_many_numbers_count_alike():
+    vectors = np.random.default_rng(0).normal(12 * np.eye(3, 400)[GROUPS])
+    table = pd.DataFrame(vectors).add_prefix("v").assign(coin=["heads", "tails"] * 45)
+    assert adjusted_rand_score(GROUPS, analyze(table, categorical="coin").labels["cluster"]) == 1

@@ -24,6 +24,7 @@ from streambasis.io.data import listing
 from streambasis.prepare.counts import depths
 from streambasis.prepare.moments import Moments, column_moments
 from streambasis.prepare.preparation import Preparation
+from streambasis.prepare.reading import CELL_FORMATS
 from streambasis.prepare.typed import owners
 
 BARCODE = re.compile(r"[ACGT]{12}")
@@ -87,6 +88,8 @@ def check_columns(
     rows = data.X[chosen[~data.rows[chosen].isin(far)]]
     if min(rows.shape) < 2 or (far and preparation.scale is not None and not preparation.counts):
         return  # In the second case the far rows have set the scales.
+    if preparation.counts and data.format in CELL_FORMATS:
+        return  # These are all genes, and a hormone's may well have most of the counts.
     if preparation.counts:  # Such a column sets each row's total, by which all others are divided.
         shares = np.ravel(rows.sum(axis=0)) / max(rows.sum(), 1e-300)
         large = np.flatnonzero(outstanding(shares, 10) & (shares > 0.02))
@@ -106,7 +109,7 @@ def check_columns(
             large, measure = dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
         other_way = ["Measurements in other units need ", Option("standardize", True), ". "]
         if len(large) and model and _influence(rows[:500], large, model.place) < OVERBEARING:
-            _note_evened_out(data, large, model.moments)
+            _check_evened_out(data, large, model.moments)
             large = large[:0]
         elif data.categorical and 2 * len(large) > sum(is_number) > 1:  # These are the data.
             text = "The numbers dwarf the categories. To put all on one scale, pass "
@@ -122,11 +125,8 @@ def check_columns(
         _advise_dropping(data, "total_column", [total], fault)
 
 
-def _note_evened_out(data: Data, large: np.ndarray, moments: Moments) -> None:
+def _check_evened_out(data: Data, large: np.ndarray, moments: Moments) -> None:
     """Such columns do no harm, unless they have nothing to do with the clusters and blur them."""
-    names = data.columns[large]
-    text = f"The model evened out the large values of {listing(names)}."
-    data.notes.append(Note("evened_out", text, columns=names))
     within, total = moments.scatter.sum(axis=0), moments.pooled(slice(None)).scatter[0]
     n_clusters, n_rows = np.count_nonzero(moments.sizes), moments.sizes.sum()
     explained = 1 - within[large] / total[large] - (n_clusters - 1) / n_rows  # Less chance's.

@@ -7,7 +7,8 @@ import pandas as pd
 
 from streambasis.core.notes import Note, Option
 from streambasis.explain.findings import Findings
-from streambasis.io.data import listing
+from streambasis.io.data import Data, listing
+from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.typed import owners
 
 UNSURE = 0.7  # The confidence under which a row counts as uncertain.
@@ -27,9 +28,8 @@ CANDIDATES = {
 }
 
 
-def note_model(found: Findings) -> None:
+def note_model(estimator: Any, data: Data, recipe: Recipe) -> None:
     """Say how NeighborCut compared the rows and divided them, and which other numbers would do."""
-    estimator, data, recipe = found.estimator, found.data, found.recipe
     view = estimator.view_
     if recipe.typed and view == "euclidean":  # Beside categories it always scales the numbers.
         view = "standardized"

@@ -21,6 +21,7 @@ from streambasis.prepare.settings import Settings
 
 CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
 MANY_GENES = 2000
+LARGEST_LOGARITHM = 50
 
 
 def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
@@ -55,17 +56,25 @@ def source_name(source: Any) -> str:
 
 
 def settle_counts(data: Data, settings: Settings) -> Settings:
-    """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask."""
-    if settings.counts is None:
-        rows, whole = data.X[sample_rows(data.X, 1000)], are_whole(data.X)
-        settings = replace(settings, counts=whole and data.format in CELL_FORMATS and data.named)
-        if settings.counts:
-            text = "Taken for counts, as all are whole numbers; "
-            data.notes.append(Note("counts", text, Option("counts", False), " says otherwise."))
-        elif whole and data.named and len(data.columns) >= MANY_GENES and rows.max() > 1:
-            text = "The values look like counts, and are used as they are. For genes, pass "
-            data.notes.append(Note.warning("counts", text, Option("counts", True)))
-    return settings
+    """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask.
+
+    Estimated counts have fractions. They are asked about too, unless batches are to be aligned,
+    which on raw counts would go by the cells' depths.
+    """
+    if settings.counts is not None:
+        return settings
+    rows, whole = data.X[sample_rows(data.X, 1000)], are_whole(data.X)
+    are_cells = data.named and data.format in CELL_FORMATS
+    has_genes = data.named and len(data.columns) >= MANY_GENES
+    estimated = are_cells and has_genes and rows.min() >= 0 and rows.max() > LARGEST_LOGARITHM
+    if counts := bool((whole and are_cells) or (estimated and data.batch)):
+        reason = "all are whole numbers" if whole else "they are too large to be logarithms"
+        text = f"Taken for counts, as {reason}; "
+        data.notes.append(Note("counts", text, Option("counts", False), " says otherwise."))
+    elif estimated or (whole and has_genes and rows.max() > 1):
+        text = "The values look like counts, and are used as they are. For genes, pass "
+        data.notes.append(Note.warning("counts", text, Option("counts", True)))
+    return replace(settings, counts=counts)
 
 
 def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
