@@ -179,7 +179,9 @@ def score(said):
 
 @pytest.mark.filterwarnings("ignore:Filled in")
 def test_the_page_on_single_cells(run, mirror):
-    for file in mirror.glob("cellbench/sc_celseq2_5cl_p*"):
+    for file in mirror.glob("cellbench/sc_*"):
         shutil.copy(file, file.name)
     said = list(run_examples(run, "single-cell.md"))
+    assert ["follow the files" in each for each in said] == [True, False, False, False]
     assert ["may be of a kind" in each for each in said] == [False, False, False, True]
+    assert score(said[0]) < 0.8 and score(said[1]) > 0.9
