@@ -97,10 +97,8 @@ class MF(Factorization):
             # The solver leaves each atom's length to chance.
             lengths = np.linalg.norm(solver.components_, axis=1) / typical
             lengths[lengths == 0] = 1
-            self.codes_, self.components_ = (
-                W * lengths,
-                solver.components_ * unit / lengths[:, None],
-            )
+            self.codes_ = W * lengths
+            self.components_ = solver.components_ * unit / lengths[:, None]
             self.n_iter_ += solver.n_iter_
             if self.callback:
                 self.callback(self)

@@ -15,6 +15,7 @@ from streambasis.convex.state import Surrogate
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import add, dot
 from streambasis.core.stored import Stored
+from streambasis_baselines.common.batch import FACTORIZATION_EXPERIMENTS
 from streambasis_baselines.common.method import Method
 
 
@@ -121,13 +122,6 @@ ONLINE_MF = Method(
     lambda task: OnlineMF(
         task.n_clusters, alpha=0.1, max_iter=1200, cluster_on="codes", random_state=task.seed
     ),
-    experiments=(
-        "matrix_factorization",
-        "mixture_embedding",
-        "factorization_time",
-        "factorization_convergence",
-        "mnist_atoms",
-        "pbmc_embedding",
-    ),
+    experiments=(*FACTORIZATION_EXPERIMENTS, "pbmc_embedding"),
     label="Online MF",
 )

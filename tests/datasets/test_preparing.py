@@ -17,7 +17,6 @@ from streambasis_bench.datasets.samples import (
     draw,
     draw_problems,
     generated_shape,
-    read_classes,
 )
 from streambasis_bench.datasets.status import Status, is_current
 
@@ -99,7 +98,6 @@ def test_a_collection_keeps_each_point_with_its_track_and_class():
     recipe = Recipe(stored.folder)
     problems = draw_problems(recipe, 1)
     assert {each.name: set(map(tuple, np.c_[each.X, each.y])) for each in problems} == tracks
-    assert [y.tolist() for y in read_classes(recipe, 1)] == [each.y.tolist() for each in problems]
     with pytest.raises(ValueError, match="collection of 2"):
         draw(recipe, 1)
 

@@ -34,16 +34,11 @@ def _in_both_types(
     limit: float = ITERATIVE,
 ) -> Finding:
     """`objective` fits the given rows to the given tolerance."""
-    return together(
-        *(
-            agrees(
-                f"{name} in {dtype}",
-                relative_error(objective(Z.astype(dtype), tol), optimum),
-                limit,
-            )
-            for dtype, tol in TOLERANCES.items()
-        )
-    )
+    parts = []
+    for dtype, tol in TOLERANCES.items():
+        gap = relative_error(objective(Z.astype(dtype), tol), optimum)
+        parts.append(agrees(f"{name} in {dtype}", gap, limit))
+    return together(*parts)
 
 
 def lrr_optimum(solver: Solver = LRR) -> Finding:
@@ -119,9 +114,9 @@ def ensc_optimum(solver: Solver = EnSC) -> Finding:
 
 def lsr_optimum(solver: Solver = ridge_factors) -> Finding:
     Z, alpha = unit_subspaces(40, n_features=20), 0.1
-    optimum, parts = optima.lsr(Z, alpha), []
-    for dtype in TOLERANCES:
-        C = np.matmul(*solver(Z.astype(dtype), alpha), dtype=np.float64).T
-        value = np.sum((Z - C @ Z) ** 2) + alpha * np.sum(C**2)
-        parts.append(agrees(f"gap in {dtype}", relative_error(value, optimum)))
-    return together(*parts)
+
+    def objective(rows: np.ndarray, tol: float) -> float:
+        C = np.matmul(*solver(rows, alpha), dtype=np.float64).T
+        return np.sum((Z - C @ Z) ** 2) + alpha * np.sum(C**2)
+
+    return _in_both_types(Z, objective, optima.lsr(Z, alpha), limit=EXACT)

@@ -65,14 +65,6 @@ def draw(recipe: Recipe, seed: int, root: Path = Path()) -> Samples:
     return first
 
 
-def read_classes(recipe: Recipe, seed: int, root: Path = Path()) -> list[np.ndarray]:
-    """The true classes of `draw_problems`, without reading stored rows."""
-    if recipe.generator:
-        return [problem.y for problem in draw_problems(recipe, seed)]
-    random, problems = data_random(seed), store.load(root / str(recipe.folder))
-    return [each.y[random.permutation(len(each.y))[: recipe.n_samples]] for each in problems]
-
-
 def _scaled(samples: Samples, row_length: float | None) -> Samples:
     if not row_length:
         return samples

@@ -37,9 +37,8 @@ def _draw(panel: Axes, cells: pd.DataFrame, numbers: dict[str, int]) -> None:
     panel.step(*steps, where="post", color="0.6", linewidth=0.8, label="Pareto front")
     low, high = cells["accuracy"].min(), cells["accuracy"].max()
     span = max(high - low, 5)
-    panel.set_ylim(
-        low - 0.15 * span, high + 0.35 * span
-    )  # The room above is for the front's names.
+    # The room above is for the front's names.
+    panel.set_ylim(low - 0.15 * span, high + 0.35 * span)
     share = cells["largest_class"].mean()
     panel.axhline(share, color=GREY, linestyle=":", linewidth=0.8, label="Largest class")
     for row in cells.itertuples():

@@ -2,6 +2,7 @@
 
 from streambasis import OnlineConvexMF
 from streambasis_baselines import Method, Task
+from streambasis_baselines.common.batch import FACTORIZATION_EXPERIMENTS
 
 
 def _as_published(task: Task, regions: str) -> OnlineConvexMF:
@@ -18,14 +19,7 @@ def _as_published(task: Task, regions: str) -> OnlineConvexMF:
 RESTRICTED = Method(
     "online-cvxmf",
     lambda task: _as_published(task, "restricted"),
-    experiments=(
-        "matrix_factorization",
-        "mixture_embedding",
-        "factorization_time",
-        "factorization_convergence",
-        "mnist_atoms",
-        "pbmc_embedding",
-    ),
+    experiments=(*FACTORIZATION_EXPERIMENTS, "pbmc_embedding"),
     label="Online cvxMF",
 )
 UNRESTRICTED = Method(

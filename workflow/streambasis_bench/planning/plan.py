@@ -178,7 +178,8 @@ class Plan:
 
 def _joined(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
     """Each cheap job of the package's files joins the first that has room for it."""
-    own, joined = [], []
+    own: list[PlannedJob] = []
+    joined: list[PlannedJob] = []
     for job in jobs:
         room = SHARED_JOB_SECONDS - job.seconds
         if job.jobs[0].origin.is_own:

@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
@@ -54,20 +53,6 @@ def write_report(
     facts: Mapping[str, str] | None = None,
 ) -> None:
     """Write the summary's sentences, the tables, the pictures, and the machine's facts."""
-    write_page(
-        path,
-        "page.html",
-        title=title,
-        summary=summary,
-        sections=[
-            (name, list(own)) for name, own in groupby(tables, lambda t: t.section or t.title)
-        ],
-        pictures=pictures,
-        facts=facts,
-    )
-
-
-def write_page(path: Path, template: str, **content: Any) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -77,4 +62,8 @@ def write_page(path: Path, template: str, **content: Any) -> None:
     templates.filters["anchor"] = lambda title: re.sub(r"\W+", "-", title.lower())
     templates.tests["bold"] = lambda cell: isinstance(cell, Bold)
     templates.tests["link"] = lambda cell: isinstance(cell, Link)
-    write_text(path, templates.get_template(template).render(content))
+    sections = [(name, list(own)) for name, own in groupby(tables, lambda t: t.section or t.title)]
+    page = templates.get_template("page.html").render(
+        title=title, summary=summary, sections=sections, pictures=pictures, facts=facts
+    )
+    write_text(path, page)

@@ -104,11 +104,8 @@ def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
             n_samples = min(shape.n_samples, cell.subsample or shape.n_samples)
             recipe = Recipe(folder=stored.folder, n_samples=n_samples)
         else:
-            name, generator, given = (
-                cell.dataset,
-                str(cell.generator),
-                {**design.parameters, **grid},
-            )
+            name, generator = cell.dataset, str(cell.generator)
+            given = {**design.parameters, **grid}
             defaults = generator_parameters(generator)
             parameters = {key: given.get(key, value) for key, value in defaults.items()}
             shape = generated_shape(generator, parameters)

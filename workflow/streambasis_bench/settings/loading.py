@@ -136,10 +136,7 @@ def _check_experiment(name: str, experiment: Experiment, catalog: Catalog) -> No
         if experiment.grid and not entry.generator:
             raise SettingsError(f"{name} has a grid, which needs generated data, not {dataset}.")
         if entry.generator:
-            given, known = (
-                [*entry.parameters, *experiment.grid],
-                generator_parameters(entry.generator),
-            )
-            check_names(given, known, f"parameter of {dataset}:")
+            known = generator_parameters(entry.generator)
+            check_names([*entry.parameters, *experiment.grid], known, f"parameter of {dataset}:")
     every = {parameter for each in GENERATORS for parameter in generator_parameters(each)}
     check_names(experiment.parameters, every, f"parameter in {name}:")
