@@ -24,7 +24,7 @@ from streambasis_bench.speed.measure import FLOAT32, REPEATS, Data, Row, side_by
 RELEASE = "f03ccc6"
 ROOT = Path(__file__).parents[3]
 PACKAGES = ("algorithms", "baselines", "workflow")
-COMMAND = "import sys; from {}.cli import main; sys.exit(main(sys.argv[1:]))"
+COMMAND = "import pkgutil, sys; sys.exit(pkgutil.resolve_name({!r})())"  # as pip's script does
 TIMED_FITS = f"""
 import timeit, numpy, streambasis
 X, model = numpy.load("rows.npy"), streambasis.NeighborCut(random_state=0)
@@ -36,9 +36,9 @@ print(numpy.median(timeit.repeat(lambda: model.fit(X), number=1, repeat={REPEATS
 class Side:
     """One version of the source, with a folder for its files and its compiled code."""
 
-    def __init__(self, source: Path, command_package: str, folder: Path) -> None:
+    def __init__(self, source: Path, entry_point: str, folder: Path) -> None:
         folder.mkdir()
-        self.folder, self.command = folder, COMMAND.format(command_package)
+        self.folder, self.command = folder, COMMAND.format(entry_point)
         self.environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(str(source / name) for name in PACKAGES),
             "NUMBA_CACHE_DIR": str(folder / "compiled"),
@@ -75,8 +75,8 @@ def last_release(data: Data) -> Iterator[Row]:
         folder = Path(name)
         zipfile.ZipFile(io.BytesIO(archive)).extractall(folder / "source")
         sides = (
-            Side(ROOT, "streambasis", folder / "ours"),
-            Side(folder / "source", "streambasis_bench", folder / "theirs"),
+            Side(ROOT, "streambasis.cli:script", folder / "ours"),
+            Side(folder / "source", "streambasis_bench.cli:main", folder / "theirs"),
         )
         for what, load, is_first in (
             ("The first fit on wine, which compiles", load_wine, True),
