@@ -5,6 +5,7 @@ import math
 import os
 import zipfile
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -119,6 +120,7 @@ def find_estimator(name: str) -> type:
     return next(filter(None, (_estimator_class(f"{package}.{name}") for package in _packages())))
 
 
+@cache
 def _packages() -> list[str]:
     return ["streambasis", *(entry.module for entry in entry_points(group=REGISTRY))]
 

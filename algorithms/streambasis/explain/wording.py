@@ -99,6 +99,8 @@ def traits(found: Findings, cluster: int) -> list[tuple[str, str]]:
 def associations(found: Findings, cluster: int) -> list[tuple[str, str]]:
     """For each describing column its most raised value, if chance would hardly raise it so."""
     own = found.categories[found.categories["cluster"] == cluster]
+    if own.empty:
+        return []
     own = own.assign(gain=own["share"] - own["share_elsewhere"])
     size = int(np.count_nonzero(found.clusters == cluster))
     chance = np.sqrt(1 / size + 1 / max(len(found.clusters) - size, 1))  # Two standard errors.

@@ -54,6 +54,8 @@ def is_amount(cell: str) -> bool:
 def decimal_mark(cells: Sequence[tuple[int, str]], separator: str = ",") -> str | None:
     """The mark that a table's texts point to, given with their columns; None if in doubt."""
     marked = [(j, cell) for j, cell in cells if "," in cell or "." in cell]
+    if not marked:
+        return "."
     plain = (c for _, c in marked if NUMBER.fullmatch(c) and not EITHER_MARK.fullmatch(c))
     if votes := Counter("," if "," in cell else "." for cell in islice(plain, 5000)):
         return "," if votes[","] > votes["."] else "."
