@@ -26,6 +26,12 @@ def test_columns_that_dwarf_the_others(run, columns):
     assert ari() == 1
 
 
+def test_a_giant_column_brings_no_blame_on_those_that_hold_the_clusters(run):
+    values = np.random.default_rng(0).normal(20 + 9 * np.eye(3, 6)[np.arange(90) % 3])
+    pd.DataFrame(values * [1000, 1, 1, 1, 1, 1]).add_prefix("m").to_csv("a.csv")
+    assert "Column 'm0' dwarfs" in warned(run(f"{CLUSTER} a.csv -k 3 --out o"))
+
+
 def test_cluster_gives_the_same_warning(run):
     measurements().assign(**EXTRA_COLUMNS["dates"]).to_csv("a.csv")
     assert "--drop date" in advice(run(f"{CLUSTER} a.csv -k 3 --out o"))

@@ -19,21 +19,23 @@ def outstanding(sizes: np.ndarray, factor: float) -> np.ndarray:
 
 
 def dwarfing(sizes: np.ndarray) -> np.ndarray:
-    """The places of the few largest, if they stand apart and outweigh all the rest together."""
+    """The places of the few largest, if they stand apart and outweigh all the rest together.
+
+    Each further group must do so by itself, or one giant would carry ordinary columns along.
+    """
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    ranked = sizes[order]
-    for count in range(min(FEW, len(order) - 1), 0, -1):
-        own, rest = np.linalg.norm(ranked[:count]), np.linalg.norm(ranked[count:])
+    ranked, found = sizes[order], 0
+    for count in range(1, min(FEW + 1, len(order))):
+        own, rest = np.linalg.norm(ranked[found:count]), np.linalg.norm(ranked[count:])
         step = ranked[count - 1] / ranked[count]
         if 2 * count > len(order):  # Most columns, which may well be those that hold the clusters.
             stands_out = step > 30 and count <= 4 and len(order) > count + 1
         else:
-            stands_out = (step > 3 and own > (3 if count == 1 else 4.5) * rest) or (
-                step > 10 and 2 * own > rest
-            )
+            outweighs = own > (3 if count == found + 1 else 4.5) * rest
+            stands_out = (step > 3 and outweighs) or (step > 10 and 2 * own > rest)
         if stands_out:
-            return np.sort(order[:count])
-    return order[:0]
+            found = count
+    return np.sort(order[:found])
 
 
 def distances_from_centre(X: Any) -> np.ndarray:

@@ -90,7 +90,8 @@ def note_unused_text(data: Data) -> None:
     columns = _unused_text(data) if data.format in TABLES and not data.text else {}
     if names := [name for name in columns if has_few_values(columns[name])]:
         text = f"The values of {listing(names)} describe the clusters. To let them count too, pass "
-        data.notes.append(Note("described", text, Option("categorical", names), columns=names))
+        remedy = Option("categorical", names if len(names) < 4 or "all" in columns else "all")
+        data.notes.append(Note("described", text, remedy, columns=names))
     if names := [name for name in columns if name not in names and is_prose(columns[name])]:
         text = f"To use the words in {listing(names)}, pass "
         data.notes.append(Note("described", text, Option("text", names), columns=names))

@@ -43,9 +43,8 @@ def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
     if settings.missing == "fill" and n_columns:
         gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
         text = f"Filled {gaps.sum():,} missing value(s) in {np.count_nonzero(gaps):,} row(s)"
-        data.notes.append(
-            Note("filled", f"{text} with their columns' means.", rows=data.rows[gaps > 0])
-        )
+        if len(rows := data.rows[gaps > 0]):
+            data.notes.append(Note("filled", f"{text} with their columns' means.", rows=rows))
     return data
 
 
