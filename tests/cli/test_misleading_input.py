@@ -110,12 +110,20 @@ def test_empty_droplets(run):
     sizes = RANDOM.choice([0, 0, 1, 2, 9], 900)
     droplets = pd.DataFrame(RANDOM.multinomial(sizes, [1 / 60] * 60), columns=counts().columns)
     write_10x("a", pd.concat([counts(), droplets.rename(index="e{}".format)]))
-    assert "Left out 900 rows (empty droplets" in run("fit a -k 3 --counts --out o").err
+    printed = run("fit a -k 3 --counts --out o")
+    assert "Left out 900 rows (empty droplets" in printed.err and not warned(printed)
     assert ari() == 1
     line = f"{CLUSTER} a -k 3 --counts --out o"
     assert "--min-counts 10" in advice(run(line))
     run(f"{line} --min-counts 10")
     assert ari() == 1
+
+
+def test_droplets_with_many_counts_are_left_out_with_a_warning(run):
+    table = 100 * counts()
+    table.iloc[:9] = np.where(np.arange(60) < 5, 30, 0)
+    table.to_csv("a.csv")
+    assert "may be cells too" in warned(run("fit a.csv -k 3 --counts --out o"))
 
 
 def test_genes_in_rows(run):

@@ -22,6 +22,7 @@ from streambasis.prepare.settings import Settings
 CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
 MANY_GENES = 2000
 LARGEST_LOGARITHM = 50
+AMBIENT = 100  # Most empty droplets have fewer counts.
 
 
 def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
@@ -97,7 +98,10 @@ def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
     if settings.is_fit:
         leave_out(data, empty, f"empty droplets, of at most {most:,.0f} counts")
         text = f"{len(data.rows):,} cells remain; "
-        note = Note("empty_droplets", text, Option("min_counts"), " sets your own bound.")
+        if may_be_cells := bool(np.median(totals[empty]) > AMBIENT):
+            text += f"most of the others have over {AMBIENT} counts, and may be cells too; "
+        remedy = Option("min_counts"), " sets your own bound."
+        note = Note("empty_droplets", text, *remedy, is_warning=may_be_cells)
     else:
         note = Note.warning(
             "empty_droplets",
