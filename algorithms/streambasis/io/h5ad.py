@@ -141,4 +141,6 @@ def _in_memory(cells: Any, options: Options) -> Parts:
         X = as_floats(X)
     elif not isinstance(X, np.ndarray | pd.DataFrame):  # It is backed by a file, or lazy.
         X = map_rows(lambda b: as_floats(b.compute() if is_dask_array(b) else b), X, "Reading")
-    return list(matrices), name, X, cells.obs, var
+    # Those of anndata's `read_lazy` are no DataFrames.
+    obs, var = (t.to_memory() if hasattr(t, "to_memory") else t for t in (cells.obs, var))
+    return list(matrices), name, X, obs, var
