@@ -168,7 +168,7 @@ def test_the_notes_say_what_the_model_did():
     table = measurements().drop(columns="age").assign(bark=KINDS, income=income)
     found = analyze(table, 3, categorical="bark")
     (said,) = (str(note) for note in found.notes if note.kind == "model")
-    assert "'bark' as categories" in said and "skewed column 'income'" in said
+    assert "'bark' as a category" in said and "skewed column 'income'" in said
     assert found.estimator.candidate_ in said.partition("come from")[2]
     assert said.replace("'", "&amp;#39;") in found._repr_html_()
 

@@ -55,6 +55,14 @@ def test_raw_wine_is_shown_as_the_model_saw_it(run):
     assert "without rescaling" in text_of("o")
 
 
+@pytest.mark.parametrize(("gap", "verdict"), [(3, "touch at their edges"), (20, "well apart")])
+def test_a_distant_cluster_does_not_hide_that_two_others_touch(run, gap, verdict):
+    centres = np.repeat([[0, 0], [gap, 0], [0, 30]], [60, 60, 600], axis=0)
+    np.save("a.npy", np.random.default_rng(0).normal(centres))
+    run("fit a.npy -k 3 --out o")
+    assert verdict in Path("o/report.html").read_text("utf-8")
+
+
 def test_a_row_between_two_clusters_is_marked_and_listed(run):
     random = np.random.default_rng(0)
     table = pd.DataFrame(random.normal(3.5 * np.eye(3)[GROUPS]), measurements().index)

@@ -35,7 +35,8 @@ def note_model(estimator: Any, data: Data, recipe: Recipe) -> None:
         view = "standardized"
     text = f"The model {VIEWS[view]}." if recipe.plain_columns or not recipe.typed else ""
     if recipe.typed:
-        text += f" {'It' if text else 'The model'} took {listing(data.categorical)} as categories."
+        kind = "categories" if len(data.categorical) > 1 else "a category"
+        text += f" {'It' if text else 'The model'} took {listing(data.categorical)} as {kind}."
     if len(skewed := estimator.skewed_columns_):
         names = listing(recipe.prepared_columns[skewed])
         text += f" It took the logarithm of the skewed column{'s' * (len(skewed) > 1)} {names}."
@@ -61,15 +62,17 @@ def summary(found: Findings) -> list[Note]:
     done = " ".join(map(str, noted("prepared", "model"))) or "The columns were used as they are."
     notes = [Note("count", f"{type(estimator).__name__} {result}, {reason}."), Note("method", done)]
     if found.confidence is not None and count > 1:
-        notes.append(Note("clarity", _clarity(estimator, found.confidence[~found.empty] < UNSURE)))
+        unsure = found.confidence[~found.empty] < UNSURE
+        notes.append(Note("clarity", _clarity(estimator, unsure, found.clusters[~found.empty])))
     return notes + noted("other_counts") + noted("scores")
 
 
-def _clarity(estimator: Any, unsure: np.ndarray) -> str:
+def _clarity(estimator: Any, unsure: np.ndarray, clusters: np.ndarray) -> str:
     share = unsure.sum() / max(len(unsure), 1)
     if not estimator.has_clusters_:
         return "The clusters are no clearer than those that chance would give."
-    if share < 0.02:
+    # In each cluster, or a large and distant one would hide that two others touch.
+    if (np.bincount(clusters, unsure) <= 0.02 * np.bincount(clusters)).all():
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")
