@@ -14,7 +14,7 @@ from streambasis.neighbors.cloud import trial_cloud
 from streambasis.neighbors.copies import find_nodes
 from streambasis.neighbors.partition import PULL
 from streambasis.neighbors.search import objective, quick_cut
-from streambasis.neighbors.variables import DISCRETE, find_variables
+from streambasis.neighbors.variables import DISCRETE, find_variables, rounding_unit
 from streambasis.neighbors.views import View
 
 
@@ -74,14 +74,13 @@ def _copula(columns: np.ndarray, random: np.random.Generator) -> np.ndarray:
 def _one_peak(ordered: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Sorted values with one peak: the steps between them shrink up to it, and grow after it."""
     steps, n = np.diff(ordered), len(ordered)
-    if (n_steps := np.count_nonzero(steps)) < DISCRETE:
+    if np.count_nonzero(steps) < DISCRETE:
         return ordered
     window = int(np.sqrt(n)) * 2
     peak = np.argmin(ordered[window:] - ordered[:-window]) + window // 2
     before, after = isotonic_regression(steps[:peak], increasing=False), steps[peak:]
     even = np.cumsum(np.concatenate([[0], before.x, isotonic_regression(after).x]))
     values = np.interp(np.sort(random.uniform(0, n - 1, n)), np.arange(n), even)
-    if 2 * n_steps < n:  # Rounded numbers lie in stripes, and so must these.
-        unit = np.median(steps[steps > 0])
+    if unit := rounding_unit(ordered):  # Rounded numbers lie in stripes, and so must these.
         values = np.round(values / unit) * unit
     return ordered[0] + values

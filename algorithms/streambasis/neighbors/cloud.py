@@ -41,7 +41,7 @@ class Cloud:
 
     @cached_property
     def tree(self) -> Tree:
-        return grow_tree(self.points, self.neighbours, self.weights, self.view.is_low)
+        return grow_tree(self.points, self.neighbours, self.weights, self.view)
 
     @cached_property
     def n_gaps(self) -> int:

@@ -28,7 +28,7 @@ KEYS: dict[type, str] = {
     Model: "table basis view index neighbours nodes verdict labels candidate cut reference",
     Table: "columns values spreads donors has_value",
     Basis: "columns axes",
-    View: "name metric unit centre axes warp",
+    View: "name metric unit centre axes warp grain",
     Warp: "columns origin offset",
     Index: "points rows starts centres metric",
     Neighbours: "rows squares",
@@ -65,7 +65,7 @@ def _upgraded(values: Mapping[str, Any]) -> Mapping[str, Any]:
     if (clear := values.get("model.clear")) is not None:
         added |= dict.fromkeys(["model.table", "model.view.warp", "model.reference"])
         added |= _flattened(Verdict(values["model.chance"], 1e9, clear, clear), "model.verdict")
-        added["model.candidate"] = CUT if clear else MIXTURE
+        added |= {"model.candidate": CUT if clear else MIXTURE, "model.view.grain": 0.0}
     return {**added, **values}
 
 

@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 
 from streambasis.core.compiling import NO_ALLOCATION, kernel, part_of_kernel
 from streambasis.neighbors.graph import Neighbours, short_reach
+from streambasis.neighbors.views import View
 
 SMALLEST = 4  # rows in a group
 TIGHT = 5  # a spacing is at most this many times the distance to the rest of a smallest group
@@ -31,21 +32,19 @@ class Tree(NamedTuple):
         return _parts(self.ends[k - 1 :], len(self.ends) + 1)
 
 
-def grow_tree(
-    points: np.ndarray, neighbours: Neighbours, weights: np.ndarray, is_low: bool
-) -> Tree:
-    """`weights` are the rows that each point stands for; `is_low` means few dimensions."""
+def grow_tree(points: np.ndarray, neighbours: Neighbours, weights: np.ndarray, view: View) -> Tree:
+    """`weights` are the rows that each point stands for."""
     distances, (n, width) = np.sqrt(neighbours.squares), neighbours.rows.shape
     spacing = distances[:, min(short_reach(n), width) - 1]
     spacing = np.minimum(spacing, TIGHT * distances[:, min(SMALLEST - 1, width) - 1])
     # Copies have no spacing of their own, so they are measured by that of the nearest rows.
     spacing = np.where(weights > 1, np.minimum(spacing, spacing[neighbours.rows[:, 0]]), spacing)
-    spacing = np.maximum(spacing, np.float32(1e-20))
+    spacing = np.maximum(spacing, np.float32(view.grain + 1e-20))  # a step of rounding is no gap
     ends = np.column_stack([np.arange(n, dtype=np.int32).repeat(width), neighbours.rows.ravel()])
     lengths = np.maximum(np.maximum(distances, spacing[:, None]), spacing[neighbours.rows]).ravel()
     bridges, spans = _bridges(points, _parts(ends, n))
     ends, lengths = np.vstack([ends, bridges]), np.append(lengths, spans)
-    sums, power = weights * np.log(spacing), SIZE_POWER * is_low
+    sums, power = weights * np.log(spacing), SIZE_POWER * view.is_low
     taken, prominence, parents = np.empty(n - 1, np.int64), np.empty(n - 1), np.arange(n)
     sizes = weights.copy()
     _kruskal(ends, lengths, _rising(lengths), sizes, sums, power, parents, taken, prominence)

@@ -45,6 +45,13 @@ def n_values(Z: np.ndarray) -> np.ndarray:
     return 1 + np.count_nonzero(np.diff(np.sort(Z, axis=0), axis=0), axis=0)
 
 
+def rounding_unit(ordered: np.ndarray) -> float:
+    """The step to which a sorted column of measurements was rounded; 0 if it shows none."""
+    steps = np.diff(ordered)
+    steps = steps[steps > 0]
+    return float(np.median(steps)) if DISCRETE <= len(steps) < len(ordered) / 2 else 0.0
+
+
 def is_discrete(Z: np.ndarray) -> bool:
     return bool(n_values(Z[:1000]).max() < DISCRETE)
 

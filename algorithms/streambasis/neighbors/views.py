@@ -7,7 +7,7 @@ import numpy as np
 
 from streambasis.core.checks import unit_rows
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE
-from streambasis.neighbors.variables import Variables, Warp, straightening
+from streambasis.neighbors.variables import Variables, Warp, rounding_unit, straightening
 
 # Where two are level, the earlier one is taken.
 VIEWS = (
@@ -29,6 +29,7 @@ class View(NamedTuple):
     centre: np.ndarray
     axes: np.ndarray
     warp: Warp | None = None
+    grain: float = 0.0  # the longest step of rounding, in few dimensions
 
     @property
     def is_low(self) -> bool:
@@ -85,7 +86,13 @@ def _by_distance(Z: np.ndarray, standardizing: np.ndarray | None) -> Iterator[Vi
         scaled = (Z - centre) @ scale
         axes, _ = _directions(scaled - scaled.mean(axis=0), 1e-20)
         length = np.median(np.linalg.norm(scaled, axis=1)) or 1
-        yield View(name, DISTANCE, False, centre, scale @ axes[:, :DIMENSIONS] / length)
+        view = View(name, DISTANCE, False, centre, scale @ axes[:, :DIMENSIONS] / length)
+        yield view._replace(grain=_grain(Z, view.axes)) if view.is_low else view
+
+
+def _grain(Z: np.ndarray, axes: np.ndarray) -> float:
+    units = [rounding_unit(np.sort(column)) for column in Z.T]
+    return float(np.max(units * np.linalg.norm(axes, axis=1)))
 
 
 def _by_angle(unit: np.ndarray, k: int) -> Iterator[View]:
