@@ -10,7 +10,7 @@ from sklearn.datasets import make_blobs
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from streambasis.neighbors.graph import graph_of
+from streambasis.neighbors.graph import make_graph, trial_neighbours
 from streambasis.neighbors.graph_kernels import Graph, contract, join
 from streambasis.neighbors.nearest import (
     ABSOLUTE_COSINE,
@@ -64,7 +64,7 @@ def test_joining_takes_the_cheapest_linked_pair_each_time(seed):
 
 def test_contracting_keeps_the_cut():
     X, y = make_blobs(300, 4, cluster_std=5, random_state=0)
-    graph = graph_of(X.astype(np.float32), DISTANCE, 10)
+    graph = make_graph(trial_neighbours(X.astype(np.float32), DISTANCE, 10), 10)
     groups = (5 * y + np.arange(300) % 5).astype(np.int32)
     coarse = objective(contract(graph, groups), np.arange(15, dtype=np.int32) // 5)
     assert coarse > 0.01

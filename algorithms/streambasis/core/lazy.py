@@ -1,4 +1,4 @@
-"""Dask arrays, recognised and mapped without importing Dask."""
+"""Dask arrays and DataFrames, recognised without importing their packages."""
 
 import sys
 from collections.abc import Callable
@@ -9,6 +9,10 @@ import numpy as np
 
 def is_dask_array(X: Any) -> bool:
     return "dask.array" in sys.modules and isinstance(X, sys.modules["dask.array"].Array)
+
+
+def is_data_frame(X: Any) -> bool:
+    return isinstance(X, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
 def whole_rows(X: Any) -> Any:

@@ -40,7 +40,9 @@ def best_candidate(
     else:
         name, labels = CUT, cut_graph(graph, k, search.seed, run)
         labels = place_strays(graph, labels, cloud.points, cloud.view.metric)
-        may_be_round = cloud.has_means and 1e-9 < objective(graph, labels) < SLIGHT
+        # The pull to equal sizes may have split one large group and joined two small ones.
+        is_slight = cloud.has_means and 1e-9 < (cut := objective(graph, labels)) < SLIGHT
+        may_be_round = is_slight and objective(graph, cloud.tree.labels(k)) < cut
     if may_be_round and MIXTURE in allowed:
         other = cloud.tree.labels(k) if name == CUT else trial_cut(graph, k, search.seed)
         starts = [labels] if has_gaps else [labels, other]

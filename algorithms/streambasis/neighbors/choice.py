@@ -9,7 +9,7 @@ from streambasis.core.threads import Map
 from streambasis.neighbors.chance import Chance, chance_of
 from streambasis.neighbors.cloud import Cloud, trial_cloud
 from streambasis.neighbors.copies import capped, drawn
-from streambasis.neighbors.count import USUAL_COUNT, drops, find_count
+from streambasis.neighbors.count import USUAL_COUNT, drops, supports
 from streambasis.neighbors.graph import reach
 from streambasis.neighbors.mixing import GAIN_ROWS, beats_chance
 from streambasis.neighbors.partition import PULL, n_large_pieces, trial_cut
@@ -88,7 +88,7 @@ class Trials:
             first = _clearest(trials)
             deep = first.cut < _deep_share(first.cloud.view, False) * first.chance
             verdict = Verdict(first.chance, first.cloud.chance_gap, True, deep)
-            k = find_count(first.cloud, verdict, self.search._replace(resolution=1))
+            k = int(supports(first.cloud, verdict, self.search).argmax()) + 1
             if first.cloud.shows_outlines:
                 finalists = [first]
             elif not first.k / 2 <= k <= 2 * first.k:

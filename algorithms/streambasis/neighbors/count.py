@@ -23,11 +23,15 @@ WINDOW = 1.2  # a resolution is met within this factor
 N_OTHERS, WIDER = 3, 1.5  # gaps this much more prominent than the next make a coarser level
 
 
-def find_count(cloud: Cloud, verdict: Verdict, search: Search) -> int:
-    """The number with the most support; with a resolution, the best near that multiple of it."""
-    k = int(supports(cloud, verdict, search).argmax()) + 1 if verdict.clear else 1
-    if search.resolution == 1:
-        return k
+def find_count(cloud: Cloud, verdict: Verdict, search: Search) -> tuple[int, list[int]]:
+    """The number with the most support, or the best near a multiple of it; and a few others."""
+    support = supports(cloud, verdict, search) if verdict.clear else np.zeros(1)
+    k = int(support.argmax()) + 1
+    k = k if search.resolution == 1 else _at_resolution(cloud, verdict, search, k)
+    return k, other_counts(cloud, support, k)
+
+
+def _at_resolution(cloud: Cloud, verdict: Verdict, search: Search, k: int) -> int:
     aim, n = k * search.resolution, len(cloud.points)
     low, high = (int(np.clip(round(aim * each), 1, n)) for each in (1 / WINDOW, WINDOW))
     if search.resolution > 1:
@@ -39,9 +43,8 @@ def find_count(cloud: Cloud, verdict: Verdict, search: Search) -> int:
     return low + int(_smooth_supports(cloud, verdict, search, high)[low - 1 :].argmax())
 
 
-def other_counts(cloud: Cloud, verdict: Verdict, search: Search, k: int) -> list[int]:
+def other_counts(cloud: Cloud, support: np.ndarray, k: int) -> list[int]:
     """A few numbers but k: those of the widest gaps, then those with more support than the next."""
-    support = supports(cloud, verdict, search)
     padded = np.pad(support, 1)
     peaks = np.flatnonzero((support > padded[:-2]) & (support >= padded[2:]))
     peaks = peaks[support[peaks] > support.max() / 2]

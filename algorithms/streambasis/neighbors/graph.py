@@ -75,7 +75,3 @@ def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) 
 def trial_neighbours(points: np.ndarray, metric: str, K: int) -> Neighbours:
     """To judge a view by, for which they need not be exact."""
     return find_neighbours(make_index(points, metric, exact_rows=EXACT_TRIAL_ROWS), K)
-
-
-def graph_of(points: np.ndarray, metric: str, K: int) -> Graph:
-    return make_graph(trial_neighbours(points, metric, K), K)

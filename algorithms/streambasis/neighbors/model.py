@@ -41,6 +41,7 @@ class Model:
     candidate: str = CUT
     cut: float = 0.0
     reference: Reference | None = None  # none in the models of release f03ccc6
+    other_counts: list[int] | None = None  # if the search for the number has left them
 
     @cached_property
     def copies(self) -> np.ndarray:
@@ -105,12 +106,14 @@ def clustered(model: Model, search: Search, run: Map) -> Model:
     cloud, n = model.cloud(), len(model.labels)
     if not model.verdict.clear and n > 2 and cloud.n_gaps:  # too few for the trials to see
         model = replace(model, verdict=model.verdict._replace(clear=True))
+    others = None
     if search.n_clusters:
         k = min(search.n_clusters, n)
     elif are_repeats(cloud.points, model.copies) and model.verdict.clear:
         k = int(np.clip(round(n * search.resolution), 1, n))
     else:
-        k = find_count(cloud, model.verdict, search) if n > 2 else 1
+        k, others = find_count(cloud, model.verdict, search) if n > 2 else (1, [])
+    model = replace(model, other_counts=others)
     if k == 1:
         return replace(
             model, labels=np.zeros(n, np.int32), cut=0.0, candidate=search.candidates[-1]

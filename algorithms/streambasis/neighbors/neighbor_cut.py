@@ -18,7 +18,7 @@ from streambasis.core.checks import check_counts, check_positive
 from streambasis.core.lazy import is_dask_array
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import numbering, stored, voting
-from streambasis.neighbors.count import other_counts
+from streambasis.neighbors.count import other_counts, supports
 from streambasis.neighbors.labelling import Answer, Question, answers, coordinates
 from streambasis.neighbors.model import Model, build, clustered
 from streambasis.neighbors.novelty import novelty, with_reference
@@ -235,7 +235,10 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         model = self._model()
         if not model.verdict.clear or len(model.labels) <= 2:
             return []
-        return other_counts(model.cloud(), model.verdict, self._search(), self.n_clusters_)
+        if model.other_counts is not None:
+            return list(model.other_counts)
+        support = supports(cloud := model.cloud(), model.verdict, self._search())
+        return other_counts(cloud, support, self.n_clusters_)
 
     @property
     def cut_(self) -> float:

@@ -5,21 +5,20 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from streambasis.core.blocks import row_blocks
 from streambasis.core.checks import check_rows, check_values
-from streambasis.core.lazy import is_dask_array, whole_rows
+from streambasis.core.lazy import is_dask_array, is_data_frame, whole_rows
 from streambasis.neighbors.tables import coded
 
 
 def checked_rows(estimator: Any, X: Any, is_category: np.ndarray | None, reset: bool) -> Any:
     """Of a memory map or a Dask array only the shape is checked; the values are, when read."""
-    if is_category is not None and (isinstance(X, pd.DataFrame) or is_category.any()):
+    if is_category is not None and (is_data_frame(X) or is_category.any()):
         validate_data(estimator, X, reset=reset, skip_check_array=True)
-        X = coded(pd.DataFrame(X), is_category)
+        X = coded(X, is_category)
     elif is_dask_array(X):
         X = whole_rows(X)
         check_rows(estimator, np.zeros((min(X.shape[0], 1), X.shape[1]), X.dtype), reset)

@@ -25,7 +25,8 @@ from streambasis.neighbors.views import View
 KEYS: dict[type, str] = {
     Sample: "capacity seed dtype is_sparse basis n_seen bar parts indices anchors anchor_labels "
     "is_category",
-    Model: "table basis view index neighbours nodes verdict labels candidate cut reference",
+    Model: "table basis view index neighbours nodes verdict labels candidate cut reference "
+    "other_counts",
     Table: "columns values spreads donors has_value",
     Basis: "columns axes",
     View: "name metric unit centre axes warp grain",
@@ -63,7 +64,8 @@ def _upgraded(values: Mapping[str, Any]) -> Mapping[str, Any]:
     """Release f03ccc6 knew no tables and no tree, and cut any data that showed clusters."""
     added: dict[str, Any] = {"sample.is_category": None}
     if (clear := values.get("model.clear")) is not None:
-        added |= dict.fromkeys(["model.table", "model.view.warp", "model.reference"])
+        added |= dict.fromkeys(["model.table", "model.view.warp"])
+        added |= dict.fromkeys(["model.reference", "model.other_counts"])
         added |= _flattened(Verdict(values["model.chance"], 1e9, clear, clear), "model.verdict")
         added |= {"model.candidate": CUT if clear else MIXTURE, "model.view.grain": 0.0}
     return {**added, **values}

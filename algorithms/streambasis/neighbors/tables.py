@@ -8,10 +8,10 @@ import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from streambasis.core.checks import check_values
+from streambasis.core.lazy import is_data_frame
 from streambasis.core.threads import blocks
 from streambasis.neighbors.reduction import NARROW
 
@@ -22,17 +22,17 @@ DONORS = 1000
 
 def find_categories(X: Any) -> np.ndarray | None:
     """Which columns are categories, if X is a table. A wide DataFrame of numbers is a matrix."""
-    if not isinstance(X, pd.DataFrame) or not 0 < X.shape[1] <= MAX_COLUMNS:
+    if not is_data_frame(X) or not 0 < X.shape[1] <= MAX_COLUMNS:
         return None
-    if any(isinstance(dtype, pd.SparseDtype) for dtype in X.dtypes):
+    if any(dtype.name.startswith("Sparse") for dtype in X.dtypes):
         return None
     is_category = np.array([_is_category(column) for _, column in X.items()])
     is_table = X.shape[1] <= NARROW or is_category.any() or X.isna().any(axis=None)
     return is_category if is_table else None
 
 
-def _is_category(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+def _is_category(column: Any) -> bool:
+    if column.dtype.name == "category":
         return True
     try:
         _numbers(column.head(DONORS)), _numbers(column)
@@ -41,7 +41,7 @@ def _is_category(column: pd.Series) -> bool:
     return False
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
+def _numbers(column: Any) -> np.ndarray:
     if column.dtype.kind in "mMc":
         raise TypeError(
             f"The column {column.name!r} holds {column.dtype}, which is neither a real number nor "
@@ -50,9 +50,11 @@ def _numbers(column: pd.Series) -> np.ndarray:
     return column.to_numpy(np.float64, na_value=np.nan)
 
 
-def coded(X: pd.DataFrame, is_category: np.ndarray) -> np.ndarray:
+def coded(X: Any, is_category: np.ndarray) -> np.ndarray:
     """The rows as the sample keeps them, with NaN for a gap."""
-    if not len(X):
+    import pandas as pd  # which only tables need
+
+    if not len(X := pd.DataFrame(X)):
         raise ValueError("The table has no rows.")
     rows = np.empty(X.shape)
     for place, (name, column) in enumerate(X.items()):
