@@ -125,3 +125,10 @@ def test_without_gaps_the_frequent_rows_lead():
     codes = (np.array([0, 7, 25, 30, 42, 45])[:, None] >> np.arange(6)) & 1
     labels = fit(codes[y] ^ (random.random((900, 6)) < 0.08), 6).labels_
     assert adjusted_rand_score(y, labels) > 0.65
+
+
+def test_the_mixture_does_not_undo_a_cut_that_is_cleaner_than_the_tree():
+    X, y = load_digits(return_X_y=True)
+    model = NeighborCut(random_state=0).fit(X)
+    assert model.candidate_ == "cut"
+    assert adjusted_rand_score(y, model.labels_) > 0.8

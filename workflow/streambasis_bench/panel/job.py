@@ -103,7 +103,7 @@ class _Runner:
         entrant, known = self.entrant, panel_sets(self.job.scale)
         sets = [known[name] for name in self.job.datasets if name in self.stored]
         sets = [each for each in sets if each.family in entrant.grids]
-        rows = []
+        rows: list[Row] = []
         for each in (each for each in sets if each.part == "design"):
             rows += self._on(each, entrant.grids[each.family])
         best = best_points(pd.DataFrame(rows, columns=COLUMNS))

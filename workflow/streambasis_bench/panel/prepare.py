@@ -83,7 +83,7 @@ def _store(each: PanelSet, data: Labelled) -> Stored:
         table.to_parquet(folder / TABLE)
     if tfidf is not None:
         sparse.save_npz(folder / TFIDF, tfidf, compressed=False)
-    return Stored(each.name, str(folder), Shape(*X.shape, len(classes)))
+    return Stored(each.name, str(folder), Shape(X.shape[0], X.shape[1], len(classes)))
 
 
 def encoded(table: pd.DataFrame) -> np.ndarray:
