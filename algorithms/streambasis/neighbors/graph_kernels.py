@@ -149,12 +149,12 @@ def _totals(
     graph: Graph, labels: np.ndarray, assoc: np.ndarray, volume: np.ndarray, borders: np.ndarray
 ) -> None:
     for node in range(len(labels)):
-        own, inside = labels[node], graph.inner[node]
-        for edge in range(graph.starts[node], graph.starts[node + 1]):
-            if labels[graph.targets[edge]] == own:
-                inside += graph.weights[edge]
-            else:
-                borders[node] = True
+        own, inside, is_border = labels[node], graph.inner[node], False
+        for edge in range(np.uint64(graph.starts[node]), np.uint64(graph.starts[node + 1])):
+            is_own = labels[np.uint32(graph.targets[edge])] == own
+            inside += graph.weights[edge] * is_own  # a branch here would be mispredicted
+            is_border |= not is_own
+        borders[node] = is_border
         assoc[own] += inside
         volume[own] += graph.volume[node]
 

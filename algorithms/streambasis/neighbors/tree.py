@@ -42,7 +42,9 @@ def grow_tree(points: np.ndarray, neighbours: Neighbours, weights: np.ndarray, v
     spacing = np.maximum(spacing, np.float32(view.grain + 1e-20))  # a step of rounding is no gap
     ends = np.column_stack([np.arange(n, dtype=np.int32).repeat(width), neighbours.rows.ravel()])
     lengths = np.maximum(np.maximum(distances, spacing[:, None]), spacing[neighbours.rows]).ravel()
-    bridges, spans = _bridges(points, _parts(ends, n))
+    # A few links of each row nearly always join the same pieces as all of them, in less time.
+    pieces = _parts(ends.reshape(n, width, 2)[:, :SMALLEST].reshape(-1, 2), n)
+    bridges, spans = _bridges(points, _parts(ends, n) if pieces.any() else pieces)
     ends, lengths = np.vstack([ends, bridges]), np.append(lengths, spans)
     sums, power = weights * np.log(spacing), SIZE_POWER * view.is_low
     taken, prominence, parents = np.empty(n - 1, np.int64), np.empty(n - 1), np.arange(n)
