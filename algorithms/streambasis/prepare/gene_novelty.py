@@ -21,7 +21,7 @@ PRIOR = 0.5  # Counts added to each gene of a profile, so that none is impossibl
 # up to which they are no surprise.
 HIGH, LOW = (1, 8), (4, 5)
 FLOOR = 0.01  # Added to either kind of surprise, so that one alone can make a cell novel.
-USUAL = 0.975  # The share of the fitted cells whose novelty is under 1.
+USUAL = 0.975  # The share of new cells like the fitted ones whose novelty is under 1.
 CALIBRATION_ROWS = 5000
 
 
@@ -46,7 +46,10 @@ class GeneNovelty:
         found = [self._surprise(rows, sums, clusters[chosen][part]) for part, rows in blocks]
         # In a small panel nearly every surprise is 0, and one odd count must not be novel.
         least = np.sqrt((HIGH[1] / max(sample.nnz / len(chosen), 1) + FLOOR) * FLOOR)
-        self.bound = float(max(np.quantile(np.concatenate(found), USUAL), least))
+        ranked = np.sort(np.concatenate(found))
+        # A new cell is one of n + 1, so the plain quantile of n would flag too many.
+        rank = min(int(np.ceil(USUAL * (len(ranked) + 1))), len(ranked))
+        self.bound = float(max(ranked[rank - 1], least))
         return self
 
     def novelty(self, counts: Any, absent: np.ndarray, batches: Sequence[Any] = ()) -> np.ndarray:
