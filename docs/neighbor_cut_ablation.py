@@ -23,6 +23,7 @@ RULES: dict[str, tuple[str, Any]] = {
     "round-borders": ("candidates.CLOSE", 0.0),
     "logarithms": ("variables.SKEWED", np.inf),
     "size-of-gaps": ("tree.SIZE_POWER", 0.0),
+    "tight-groups": ("tree.TIGHT", 1e9),
     "step": ("count.STEP", np.inf),
     "spread": ("count.SPREAD", 0.0),
     "growth": ("count.GROWTH", 0.0),
@@ -31,7 +32,7 @@ RULES: dict[str, tuple[str, Any]] = {
 
 
 class Without(NeighborCut):
-    def __init__(self, n_clusters: int | None, rule: str, random_state: int) -> None:
+    def __init__(self, n_clusters: int | None = None, *, rule: str, random_state: int) -> None:
         super().__init__(n_clusters, random_state=random_state)
         self.rule = rule
 
@@ -46,7 +47,7 @@ def _method(rule: str) -> Method:
         neighbor_cut.METHOD,
         name=f"no-{rule}",
         label=f"Without {rule.replace('-', ' ')}",
-        build=lambda task: Without(task.n_clusters, rule, task.seed),
+        build=lambda task: Without(task.n_clusters, rule=rule, random_state=task.seed),
     )
 
 
