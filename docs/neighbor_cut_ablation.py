@@ -24,7 +24,6 @@ RULES: dict[str, tuple[str, Any]] = {
     "logarithms": ("variables.SKEWED", np.inf),
     "size-of-gaps": ("tree.SIZE_POWER", 0.0),
     "tight-groups": ("tree.TIGHT", 1e9),
-    "step": ("count.STEP", np.inf),
     "spread": ("count.SPREAD", 0.0),
     "growth": ("count.GROWTH", 0.0),
     "density": ("graph.DENSEST", 1.0),

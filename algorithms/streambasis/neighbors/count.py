@@ -16,7 +16,6 @@ PATH_PULL = 0.04
 AHEAD = 1.6  # the cut at k is set against those at k + 1 and at this many times k
 FLOOR, GROWTH = 0.12, 0.3  # cuts under this share of chance's are alike; the share's power of k
 COST = 2 / 3  # what k clusters explain is divided by this power of k
-STEP = 2  # a rise that stands out, even in a cut that is not deep
 SPREAD = 0.3  # the weight of the spread that the clusters explain, beside the rise of the cut
 FIRST_MOST, FEW = 50, 8  # numbers tried on the graph and on a table, before any sign of more
 WINDOW = 1.2  # a resolution is met within this factor
@@ -93,7 +92,7 @@ def _smooth_supports(cloud: Cloud, verdict: Verdict, search: Search, most: int) 
         support = _rises(path.cuts, verdict.chance)[:most]
         if cloud.has_means:
             explained, gain = _fits(cloud, path, most)
-            trusts_cut = verdict.deep or support[1:].max() > STEP or gain.max() <= 0
+            trusts_cut = verdict.deep or gain.max() <= 0
             support *= (explained / ks**COST) ** SPREAD if trusts_cut else gain / ks**COST
     return np.append(0, support[1:].clip(1e-9))
 
