@@ -17,7 +17,7 @@ from sklearn.preprocessing import normalize
 from streambasis import NeighborCut
 from streambasis.explain.scores import score_labels
 from streambasis.neighbors.settings import CANDIDATES
-from streambasis_baselines.leiden import Leiden, fuzzy_graph
+from streambasis_baselines.leiden import fuzzy_graph
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.speed.measure import FLOAT32, Data, Row, alone, both, side_by_side
 
@@ -31,16 +31,23 @@ def _ours(X: np.ndarray, k: int | None, candidates: str | None = None) -> np.nda
 
 
 def _recipe(X: np.ndarray, resolution: float) -> np.ndarray:
-    import igraph
+    return np.array(_leiden(_links(X), resolution).membership)
+
+
+def _links(X: np.ndarray) -> sparse.coo_array:
     from pynndescent import NNDescent
 
     Z = normalize(PCA(50, random_state=0).fit_transform(X))
     nearest, distances = NNDescent(Z, n_neighbors=15, random_state=0, n_jobs=1).neighbor_graph
-    edges = sparse.triu(fuzzy_graph(nearest, distances**2 / 2), 1, format="coo")
-    graph = igraph.Graph(len(Z), np.column_stack(edges.coords))
+    return sparse.triu(fuzzy_graph(nearest, distances**2 / 2), 1, format="coo")
+
+
+def _leiden(links: sparse.coo_array, resolution: float) -> Any:
+    import igraph
+
+    graph = igraph.Graph(links.shape[0], np.column_stack(links.coords))
     igraph.set_random_number_generator(random.Random(0))
-    found = graph.community_leiden("modularity", edges.data.tolist(), resolution, n_iterations=2)
-    return np.array(found.membership)
+    return graph.community_leiden("modularity", links.data.tolist(), resolution, n_iterations=2)
 
 
 def _accuracy(y: np.ndarray, labels: np.ndarray) -> str:
@@ -50,7 +57,8 @@ def _accuracy(y: np.ndarray, labels: np.ndarray) -> str:
 def neighbor_cut(data: Data) -> Iterator[Row]:
     X, y = data("mnist")
     X = X.astype(np.float32)
-    resolution = Leiden(10, random_state=0).fit(X).resolution_
+    links = _links(X)
+    resolution = min(np.geomspace(1, 0.1, 12), key=lambda each: abs(len(_leiden(links, each)) - 10))
     _ours(X[:13_000], None), _recipe(X[:5000], resolution)
     given, found = partial(_ours, X, 10), partial(_ours, X, None)
     one, two, without_k, recipe = side_by_side(
