@@ -30,17 +30,29 @@ def row_blocks(
         width = stored // max(n_rows, 1) + 1
     with progress(what, n_rows) as bar:
         for rows in blocks(n_rows, int(np.clip(BLOCK_ENTRIES // max(width, 1), 1, BLOCK_ROWS))):
-            yield rows, X[rows]
+            yield rows, _slice(X, rows)
             bar.update(rows.stop - rows.start)
             _release(X)
 
 
+def _slice(X: Any, rows: slice) -> Any:
+    if not isinstance(X, sparse.csr_array):
+        return X[rows]
+    # SciPy's own slicing tests the column of every entry, twice.
+    starts = X.indptr[rows.start : rows.stop + 1]
+    values, indices = (np.array(each[starts[0] : starts[-1]]) for each in (X.data, X.indices))
+    return sparse.csr_array((values, indices, starts - starts[0]), (len(starts) - 1, X.shape[1]))
+
+
 def _release(X: Any) -> None:
-    """Hand back the pages of a read-only map, which would otherwise count as memory in use."""
-    if isinstance(X, np.memmap) and X.mode == "r" and hasattr(mmap, "MADV_DONTNEED"):
-        while isinstance(X, np.ndarray):
-            X = X.base
-        X.madvise(mmap.MADV_DONTNEED)
+    """Hand back the pages of a map, which would otherwise count as memory in use."""
+    for part in (X.data, X.indices) if isinstance(X, sparse.csr_array) else (X,):
+        while isinstance(getattr(part, "base", None), np.ndarray):
+            part = part.base
+        # In mode "c", changes are in those pages alone.
+        is_shared = isinstance(part, np.memmap) and part.mode in ("r", "r+", "w+")
+        if is_shared and hasattr(mmap, "MADV_DONTNEED"):
+            part.base.madvise(mmap.MADV_DONTNEED)
 
 
 def as_floats(block: Any) -> Any:
