@@ -132,3 +132,9 @@ def test_the_mixture_does_not_undo_a_cut_that_is_cleaner_than_the_tree():
     model = NeighborCut(random_state=0).fit(X)
     assert model.candidate_ == "cut"
     assert adjusted_rand_score(y, model.labels_) > 0.8
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_count_looks_further_while_no_number_stands_out(seed):
+    X, _ = make_blobs(3000, 30, centers=120, cluster_std=5, random_state=seed)
+    assert abs(NeighborCut(views="euclidean", random_state=seed).fit(X).n_clusters_ - 120) <= 3

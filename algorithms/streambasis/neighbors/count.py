@@ -18,6 +18,7 @@ FLOOR, GROWTH = 0.12, 0.3  # cuts under this share of chance's are alike; the sh
 COST = 2 / 3  # what k clusters explain is divided by this power of k
 SPREAD = 0.3  # the weight of the spread that the clusters explain, beside the rise of the cut
 FIRST_MOST, FEW = 50, 8  # numbers tried on the graph and on a table, before any sign of more
+FLAT = 0.95  # supports within this share of the best are alike
 WINDOW = 1.2  # a resolution is met within this factor
 N_OTHERS, WIDER = 3, 1.5  # gaps this much more prominent than the next make a coarser level
 
@@ -64,7 +65,10 @@ def supports(cloud: Cloud, verdict: Verdict, search: Search) -> np.ndarray:
         support = _smooth_supports(cloud, verdict, search, min(most, limit))
         support[:n_gaps] = 0
         may_be_more = verdict.deep or most < FIRST_MOST / 2
-        if most >= limit or support.argmax() < 0.7 * most or not may_be_more:
+        # Far under the true number the support is flat, and where it peaks is chance.
+        level = support.max() * (FLAT if verdict.deep else 1)
+        has_fallen = np.flatnonzero(support >= level)[-1] < 0.7 * most
+        if most >= limit or has_fallen or not may_be_more:
             return support
         most *= 2
 

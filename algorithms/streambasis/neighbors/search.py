@@ -158,13 +158,22 @@ class Path(NamedTuple):
     cuts: np.ndarray
 
 
+def _small_groups(graph: Graph, most: int, seed: int) -> tuple[np.ndarray, Graph]:
+    """Each node's group, and their graph. A large one is coarsened until a path is cheap."""
+    random, groups = np.random.default_rng(seed), np.arange(len(graph.volume))
+    resolution, is_large = 10.0 * most, len(groups) > IN_ORDER_ABOVE
+    while True:
+        anywhere = np.zeros(len(graph.volume), np.int32)
+        levels, graph = _coarsen(graph, 3 * most, resolution, anywhere, random, depth=1)
+        groups = levels[0][1][groups] if levels else groups
+        if not (is_large and levels and len(graph.volume) > 20 * most):
+            return groups, graph
+        resolution /= 2
+
+
 def cut_path(graph: Graph, most: int, pull: float, seed: int) -> Path:
     """Each partition comes from the next finer one; a new search now and then corrects the path."""
-    random, groups, coarse = np.random.default_rng(seed), np.arange(len(graph.volume)), graph
-    for _ in range(1 + (len(groups) > IN_ORDER_ABOVE)):
-        anywhere = np.zeros(len(coarse.volume), np.int32)
-        levels, coarse = _coarsen(coarse, 3 * most, 10 * most, anywhere, random, depth=1)
-        groups = levels[0][1][groups] if levels else groups
+    groups, coarse = _small_groups(graph, most, seed)
     whole = np.zeros(len(coarse.volume), np.int32)
     found, best, due = [whole] * most, Cut(np.inf, whole), most
     for k in range(most, 1, -1):
