@@ -68,7 +68,8 @@ def test_a_file_dropped_in_the_folder_is_found(method_file, monkeypatch, tmp_pat
     )
     plan = Plan(load_settings({}), "quick")
     assert plan.found.methods.keys() == {*FOUND.methods, "dropped"}
-    assert any(name.startswith("dropped-") for name in plan.jobs)
+    jobs = [job for each in plan.jobs.values() for job in each.jobs]
+    assert any(cell.method == "dropped" for job in jobs for cell in job.cells)
     assert [problem.split()[0] for problem in plan.problems] == ["leaves.py", "twin.py", "typo.py"]
 
 
@@ -147,6 +148,7 @@ def test_expressed_variance_depends_on_the_span_alone():
 def test_the_clock_stands_still_while_a_trace_is_measured(monkeypatch):
     now = [0]
     monkeypatch.setattr("time.perf_counter", lambda: now[0])
+    monkeypatch.setattr("time.process_time", lambda: now[0])
 
     def slow_measure(estimator):
         now[0] += 1000

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from streambasis_bench.running import family
 from streambasis_bench.running.family import peak_mb
 
@@ -104,6 +106,7 @@ def _serve(
 ) -> None:
     try:
         family.found()
+        threadpool_limits(1, "openmp")  # Its threads are lost in a fork, and would be awaited.
         sender.send(None)
         family.set_alarm(int(min(limits.seconds, 1e8)) + 5)
         outcome = _attempt(work, limits)
