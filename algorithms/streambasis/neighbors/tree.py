@@ -43,8 +43,8 @@ def grow_tree(points: np.ndarray, neighbours: Neighbours, weights: np.ndarray, v
     ends = np.column_stack([np.arange(n, dtype=np.int32).repeat(width), neighbours.rows.ravel()])
     own, theirs = spacing[:, None], spacing[neighbours.rows]
     lengths = np.maximum(np.maximum(distances, own), theirs)
-    # Of a stray row's equal edges, the one to a dense row must win, or strays would form chains.
-    lengths = (lengths + 1e-4 * np.minimum(own, theirs)).ravel()
+    # Of a stray row's equal edges, that to a near and dense row wins, or strays would form chains.
+    lengths = (lengths + 1e-4 * (distances + np.minimum(own, theirs))).ravel()
     # A few links of each row nearly always join the same pieces as all of them, in less time.
     pieces = _parts(ends.reshape(n, width, 2)[:, :SMALLEST].reshape(-1, 2), n)
     bridges, spans = _bridges(points, _parts(ends, n) if pieces.any() else pieces)
