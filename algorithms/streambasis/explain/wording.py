@@ -8,6 +8,7 @@ import pandas as pd
 from streambasis.core.notes import Note, Option
 from streambasis.explain.findings import Findings
 from streambasis.io.data import Data, listing
+from streambasis.neighbors.candidates import SLIGHT
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.typed import owners
 
@@ -72,7 +73,9 @@ def _clarity(estimator: Any, unsure: np.ndarray, clusters: np.ndarray) -> str:
     if not estimator.has_clusters_:
         return "The clusters are no clearer than those that chance would give."
     # In each cluster, or a large and distant one would hide that two others touch.
-    if (np.bincount(clusters, unsure) <= 0.02 * np.bincount(clusters)).all():
+    are_sure = (np.bincount(clusters, unsure) <= 0.02 * np.bincount(clusters)).all()
+    # A border through a large cluster leaves few of its rows unsure, but links cross it.
+    if are_sure and estimator.cut_ < SLIGHT:
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")
