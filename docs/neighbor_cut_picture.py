@@ -12,8 +12,7 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import NeighborCut
-
-CANDIDATES = ("tree", "cut", "mixture")
+from streambasis.neighbors.settings import CANDIDATES
 
 
 def rings_and_a_small_group() -> tuple[np.ndarray, np.ndarray]:

@@ -64,8 +64,8 @@ def _upgraded(values: Mapping[str, Any]) -> Mapping[str, Any]:
     """Release f03ccc6 knew no tables and no tree, and cut any data that showed clusters."""
     added: dict[str, Any] = {"sample.is_category": None}
     if (clear := values.get("model.clear")) is not None:
-        added |= dict.fromkeys(["model.table", "model.view.warp"])
-        added |= dict.fromkeys(["model.reference", "model.other_counts"])
+        absent = "model.table", "model.view.warp", "model.reference", "model.other_counts"
+        added |= dict.fromkeys(absent)
         added |= _flattened(Verdict(values["model.chance"], 1e9, clear, clear), "model.verdict")
         added |= {"model.candidate": CUT if clear else MIXTURE, "model.view.grain": 0.0}
     return {**added, **values}
