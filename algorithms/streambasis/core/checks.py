@@ -12,6 +12,8 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 from sklearn.utils.validation import validate_data
 
+from streambasis.core.threads import blocks
+
 MAX_FEATURES = 5_000_000
 _CHUNK_ENTRIES = 2**20
 
@@ -64,11 +66,13 @@ def check_values(X: Any, first_row: int = 0) -> None:
         )
 
 
-def chunks(n_rows: int, n_features: int) -> Iterator[slice]:
-    """Cut the rows into pieces that take a few megabytes when dense."""
-    size = max(_CHUNK_ENTRIES // n_features, 16)
-    for start in range(0, n_rows, size):
-        yield slice(start, min(start + size, n_rows))
+def chunk_rows(n_features: int) -> int:
+    """So many rows take a few megabytes when dense."""
+    return max(_CHUNK_ENTRIES // n_features, 16)
+
+
+def chunks(n_rows: int, n_features: int) -> list[slice]:
+    return blocks(n_rows, chunk_rows(n_features))
 
 
 def float_type(X: Any) -> type:

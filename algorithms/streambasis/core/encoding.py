@@ -20,7 +20,7 @@ def encode(
 ) -> np.ndarray:
     """`then` of the codes of X's rows, or of some of them."""
     n, result = X.shape[0] if rows is None else len(rows), None
-    parts = list(chunks(n, X.shape[1]))
+    parts = chunks(n, X.shape[1])
     coded = encoder(X[part if rows is None else rows[part]] for part in parts)
     for part, codes in zip(parts, coded, strict=True):
         values = then(codes)

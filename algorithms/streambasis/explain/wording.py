@@ -8,11 +8,11 @@ import pandas as pd
 from streambasis.core.notes import Note, Option
 from streambasis.explain.findings import Findings
 from streambasis.io.data import Data, listing
-from streambasis.neighbors.candidates import SLIGHT
 from streambasis.prepare.recipe import Recipe
 from streambasis.prepare.typed import owners
 
 UNSURE = 0.7  # The confidence under which a row counts as uncertain.
+WELL_APART = 0.01  # The share of their links that may leave clusters which are called so.
 VIEWS = {
     "euclidean": "compared the rows by plain distance, without rescaling the columns",
     "standardized": "put all columns on one scale, so that their units do not matter",
@@ -75,7 +75,7 @@ def _clarity(estimator: Any, unsure: np.ndarray, clusters: np.ndarray) -> str:
     # In each cluster, or a large and distant one would hide that two others touch.
     are_sure = (np.bincount(clusters, unsure) <= 0.02 * np.bincount(clusters)).all()
     # A border through a large cluster leaves few of its rows unsure, but links cross it.
-    if are_sure and estimator.cut_ < SLIGHT:
+    if are_sure and estimator.cut_ < WELL_APART:
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")

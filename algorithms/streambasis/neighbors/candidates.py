@@ -18,10 +18,7 @@ SLIGHT = 0.01  # a cut so low says little about which groups belong together
 def best_candidate(
     cloud: Cloud, graph: Graph, k: int, verdict: Verdict, search: Search, run: Map
 ) -> tuple[str, np.ndarray]:
-    """The tree if gaps part the clusters, else the cut if it is deep, else the mixture.
-
-    Where the mixture cuts almost as few links, the clusters are round and it draws better borders.
-    """
+    """The tree if gaps part the clusters, else the cut if it is deep, else the mixture."""
     has_gaps = cloud.n_gaps >= k - 1
     suits = {
         TREE: has_gaps or (cloud.shows_outlines and verdict.clear),
@@ -36,18 +33,30 @@ def best_candidate(
             return MIXTURE, found
     if name == TREE:
         labels = cloud.tree.labels(k)
-        may_be_round = cloud.shows_outlines and objective(graph, labels) > 1e-9
-    else:
-        name, labels = CUT, cut_graph(graph, k, search.seed, run)
-        labels = place_strays(graph, labels, cloud.points, cloud.view.metric)
+        if MIXTURE not in allowed or not cloud.shows_outlines or objective(graph, labels) <= 1e-9:
+            return TREE, labels
+        starts = [labels] if has_gaps else [labels, trial_cut(graph, k, search.seed)]
+        return _rounded(cloud, k, starts, search) or (TREE, labels)
+    labels = cut_graph(graph, k, search.seed, run)
+    labels = place_strays(graph, labels, cloud.points, cloud.view.metric)
+    if MIXTURE in allowed and cloud.has_means and 1e-9 < (cut := objective(graph, labels)) < SLIGHT:
         # The pull to equal sizes may have split one large group and joined two small ones.
-        is_slight = cloud.has_means and 1e-9 < (cut := objective(graph, labels)) < SLIGHT
-        may_be_round = is_slight and objective(graph, cloud.tree.labels(k)) < cut
-    if may_be_round and MIXTURE in allowed:
-        other = cloud.tree.labels(k) if name == CUT else trial_cut(graph, k, search.seed)
-        starts = [labels] if has_gaps else [labels, other]
-        rounded = mixture_labels(cloud, k, starts, search.seed, n_starts=0)
-        short = counting_graph(cloud, search.n_neighbors)
-        if rounded is not None and objective(short, rounded) < CLOSE * objective(short, labels):
-            return MIXTURE, rounded
-    return name, labels
+        by_tree = cloud.tree.labels(k)
+        if objective(graph, by_tree) < cut:
+            starts = [labels] if has_gaps else [labels, by_tree]
+            return _rounded(cloud, k, starts, search) or (CUT, labels)
+    return CUT, labels
+
+
+def _rounded(
+    cloud: Cloud, k: int, starts: list[np.ndarray], search: Search
+) -> tuple[str, np.ndarray] | None:
+    """The mixture's clusters, if they cut almost as few links as the first start does.
+
+    The clusters are then round, and the mixture draws better borders between them.
+    """
+    labels = mixture_labels(cloud, k, starts, search.seed, n_starts=0)
+    short = counting_graph(cloud, search.n_neighbors)
+    if labels is not None and objective(short, labels) < CLOSE * objective(short, starts[0]):
+        return MIXTURE, labels
+    return None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from streambasis.core.checks import chunks, dense_rows, unit_rows
+from streambasis.core.checks import chunk_rows, dense_rows, unit_rows
 from streambasis.core.threads import Map, threaded_map
 from streambasis.subspace.coding import code, make_coder
 from streambasis.subspace.rounds import Rule
@@ -44,7 +44,7 @@ class Pass:
     def next_size(self, available: int) -> int:
         """How many rows the next call of `step` should get."""
         if self.is_per_sample:
-            return 1 if self.after_step else next(chunks(available, self.state.D.shape[1])).stop
+            return 1 if self.after_step else min(available, chunk_rows(self.state.D.shape[1]))
         if self.algorithm.settings.exact:
             return self.batch_size
         # The sweep needs many early steps to turn the random start into a basis.
