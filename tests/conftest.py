@@ -8,6 +8,12 @@ TESTS = Path(__file__).parent
 SHARED = Path(os.environ.get("STREAMBASIS_TEST_DATA", TESTS.parent.parent / "shared"))
 
 
+def pytest_configure():
+    # For the workers of `-n`: a thread that spins while it waits would take another worker's core.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
 def shared_folder(name):
     if not (SHARED / name).is_dir():
         pytest.skip(f"set STREAMBASIS_TEST_DATA to a folder that holds {name}/")
