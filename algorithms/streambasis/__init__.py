@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from streambasis.analysis import Analysis, analyze
+    from streambasis.analysis.analyzing import Analysis, analyze
+    from streambasis.analysis.pipeline import load_pipeline
     from streambasis.convex.online_cvxmf import OnlineConvexMF
     from streambasis.core.model_file import load_model, save_model
     from streambasis.core.spectral import spectral_labels
     from streambasis.neighbors.neighbor_cut import NeighborCut
-    from streambasis.pipeline import load_pipeline
     from streambasis.subspace.olrsc import OLRSC
 
 __all__ = [
@@ -27,12 +27,12 @@ __all__ = [
 # A name is imported when it is first used, so that a command loads only what it runs.
 _HOMES = {
     "OLRSC": "subspace.olrsc",
-    "Analysis": "analysis",
+    "Analysis": "analysis.analyzing",
     "NeighborCut": "neighbors.neighbor_cut",
     "OnlineConvexMF": "convex.online_cvxmf",
-    "analyze": "analysis",
+    "analyze": "analysis.analyzing",
     "load_model": "core.model_file",
-    "load_pipeline": "pipeline",
+    "load_pipeline": "analysis.pipeline",
     "save_model": "core.model_file",
     "spectral_labels": "core.spectral",
 }

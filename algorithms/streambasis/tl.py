@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.analysis.explain.batch_effects import OF_CELLS, check_batches
+from streambasis.analysis.explain.labels import confidence
+from streambasis.analysis.fitting import cluster_rows
+from streambasis.analysis.io.data import Data, listing
+from streambasis.analysis.prepare.batches import align_batches, components_to_align
+from streambasis.analysis.prepare.counts import are_whole
+from streambasis.analysis.prepare.preparation import Preparation
 from streambasis.core.lazy import is_dask_array
 from streambasis.core.notes import Note, Notes, Option, warn_in_python
-from streambasis.explain.batch_effects import OF_CELLS, check_batches
-from streambasis.explain.labels import confidence
-from streambasis.fitting import cluster_rows
-from streambasis.io.data import Data, listing
 from streambasis.neighbors.neighbor_cut import NeighborCut
-from streambasis.prepare.batches import align_batches, components_to_align
-from streambasis.prepare.counts import are_whole
-from streambasis.prepare.preparation import Preparation
 
 __all__ = ["cluster"]
 

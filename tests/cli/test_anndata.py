@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import analyze, load_pipeline, tl
-from streambasis.io import InputWarning, h5ad
+from streambasis.analysis.io import InputWarning, h5ad
 
 
 def logs():

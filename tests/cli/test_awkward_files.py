@@ -30,9 +30,9 @@ from made_up import (
 )
 from scipy import sparse
 
+from streambasis.analysis.io import InputError, Options, read
 from streambasis.core import blocks
 from streambasis.core.blocks import dense
-from streambasis.io import InputError, Options, read
 
 MTX = "%%MatrixMarket matrix coordinate integer general"
 needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")

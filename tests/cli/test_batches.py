@@ -9,8 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import analyze, load_pipeline, tl
-from streambasis.io import InputWarning
-from streambasis.prepare.alignment import Alignment
+from streambasis.analysis.io import InputWarning
+from streambasis.analysis.prepare.alignment import Alignment
 
 BOTH = np.tile(GROUPS, 2)
 

@@ -131,7 +131,7 @@ sys.modules.update(dict.fromkeys(["requests", "scanpy", "igraph", "umap", "dask"
 from streambasis.cli import build_parser
 assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules
 from streambasis.cli import commands
-from streambasis.explain import picture
+from streambasis.analysis.explain import picture
 from streambasis_bench.cli import compare
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

@@ -9,7 +9,7 @@ import pytest
 from made_up import GROUPS, KINDS, ari, cells, counts, measurements, warned, write_10x, write_lines
 
 from streambasis import load_model
-from streambasis.saving import FIT_FILES
+from streambasis.analysis.saving import FIT_FILES
 
 
 def test_with_no_flag_at_all(run):

@@ -17,9 +17,9 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
+from streambasis.analysis.io import READERS, InputError, Options, read
 from streambasis.cli.flags import FORMATS
 from streambasis.core import blocks
-from streambasis.io import READERS, InputError, Options, read
 
 X = np.array([[1.0, 0, 3], [0, 5, 0], [7, 0, 0], [2, 2, 9]])
 Y = np.array([1, 2, 1, 2])
@@ -290,7 +290,7 @@ def test_arff_with_ranges_dates_categories_and_gaps(tmp_path):
     [
         ("a.csv", "pandas.read_csv"),
         ("a.mtx", "scipy.io.mmread"),
-        ("a.npy", "streambasis.io.select"),
+        ("a.npy", "streambasis.analysis.io.select"),
     ],
 )
 def test_a_fault_of_the_program_is_not_blamed_on_the_file(folder, monkeypatch, name, step, kind):

@@ -11,10 +11,10 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import tl
-from streambasis.io import Data, InputError
-from streambasis.pipeline import load_pipeline
-from streambasis.prepare.counts import depths, empty_droplets
-from streambasis.prepare.preparation import Preparation
+from streambasis.analysis.io import Data, InputError
+from streambasis.analysis.pipeline import load_pipeline
+from streambasis.analysis.prepare.counts import depths, empty_droplets
+from streambasis.analysis.prepare.preparation import Preparation
 
 VERSION_1 = Path(__file__).parent / "version_1"
 

@@ -10,8 +10,8 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import analyze, load_pipeline
+from streambasis.analysis.prepare.recipe import read_model, write_model
 from streambasis.core.notes import Option
-from streambasis.prepare.recipe import read_model, write_model
 
 TOPICS = [
     "orbit rocket moon launch crew",

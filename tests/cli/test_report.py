@@ -13,9 +13,9 @@ from sklearn.datasets import load_wine
 
 import streambasis
 from streambasis import analyze
+from streambasis.analysis.explain.layout import lay_out
+from streambasis.analysis.saving import FIT_FILES
 from streambasis.core.notes import InputError, InputWarning, Option
-from streambasis.explain.layout import lay_out
-from streambasis.saving import FIT_FILES
 
 
 def text_of(folder):

@@ -12,9 +12,10 @@ import pytest
 import sklearn
 from made_up import cells, counts, measurements
 
-from streambasis import OLRSC, analyze, save_model, saving
+from streambasis import OLRSC, analyze, save_model
+from streambasis.analysis import saving
+from streambasis.analysis.pipeline import load_pipeline
 from streambasis.core.folders import locked, replacing_files
-from streambasis.pipeline import load_pipeline
 
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork, links and locks")
 OLD = {"a": "old", "b": "old", "gone": "old", "notes": "mine"}

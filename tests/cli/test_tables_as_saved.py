@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from streambasis.analysis.io import InputError, Options, read
+from streambasis.analysis.prepare.recipe import Recipe
 from streambasis.cli.terminal import as_flags
 from streambasis.core.notes import word
-from streambasis.io import InputError, Options, read
-from streambasis.prepare.recipe import Recipe
 
 CLEAN = "id,a,b,kind\ns1,1.5,-2,x\n007,0.25,4,y\nNA,3,6.5,x\n"
 VALUES = [[1.5, -2], [0.25, 4], [3, 6.5]]

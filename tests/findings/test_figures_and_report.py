@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from streambasis.io.csv_files import write_csv
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.claims import small_checks, table
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from streambasis.io.csv_files import write_csv
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.fingerprint.used import Present, Used, package_state
 from streambasis_bench.planning import other_runs
 from streambasis_bench.planning.other_runs import SHIPPED_RUNS

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from streambasis.explain.scores import score_labels
-from streambasis.io.csv_files import read_csv, write_csv
+from streambasis.analysis.explain.scores import score_labels
+from streambasis.analysis.io.csv_files import read_csv, write_csv
 from streambasis_bench.results.copy_out import publish
 from streambasis_bench.tables.layout import grid, read_cells, write_table
 from streambasis_bench.tables.papers import table_cells

@@ -8,21 +8,21 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from streambasis import saving
+from streambasis.analysis import saving
+from streambasis.analysis.explain.findings import Findings
+from streambasis.analysis.explain.report import render_report
+from streambasis.analysis.fitting import fit_rows, make_estimator
+from streambasis.analysis.io import Data
+from streambasis.analysis.io.csv_files import write_csv
+from streambasis.analysis.io.results import check_folder, check_outputs
+from streambasis.analysis.io.text import OPENERS
+from streambasis.analysis.predicting import predict_rows
+from streambasis.analysis.prepare.reading import read_rows
+from streambasis.analysis.prepare.recipe import read_model
+from streambasis.analysis.prepare.settings import Settings
 from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.compiling import explaining_waits
 from streambasis.core.notes import InputError
-from streambasis.explain.findings import Findings
-from streambasis.explain.report import render_report
-from streambasis.fitting import fit_rows, make_estimator
-from streambasis.io import Data
-from streambasis.io.csv_files import write_csv
-from streambasis.io.results import check_folder, check_outputs
-from streambasis.io.text import OPENERS
-from streambasis.predicting import predict_rows
-from streambasis.prepare.reading import read_rows
-from streambasis.prepare.recipe import read_model
-from streambasis.prepare.settings import Settings
 
 
 def settings_from(given: Namespace) -> Settings:
@@ -108,7 +108,7 @@ def _check_copy(given: Namespace, data: Data, other: str) -> None:
 
 
 def _write_copy(source: Path, copy: Path, *results: Any) -> None:
-    from streambasis.annotated import write_annotated  # It imports anndata.
+    from streambasis.analysis.annotated import write_annotated  # It imports anndata.
 
     write_annotated(source, copy, *results)
     say(f"Wrote {copy}, with the clusters in obs['streambasis'].")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis.io.csv_files import write_csv
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.claims import comparisons, limits
 from streambasis_bench.claims.statements import AGREEMENT, CLAIMS, KINDS, NOTE, SOLVER_CHECKS
 from streambasis_bench.claims.verdicts import NOT_RUN, Finding

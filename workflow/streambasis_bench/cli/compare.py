@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.analysis.explain.scores import score_labels
+from streambasis.analysis.fitting import prepare_rows
+from streambasis.analysis.io import InputError
+from streambasis.analysis.io.csv_files import write_csv
+from streambasis.analysis.io.results import check_folder, writing_results
+from streambasis.analysis.prepare.reading import read_rows
 from streambasis.cli.commands import settings_from
 from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.blocks import sample_rows
 from streambasis.core.notes import word
 from streambasis.core.progress import busy
-from streambasis.explain.scores import score_labels
-from streambasis.fitting import prepare_rows
-from streambasis.io import InputError
-from streambasis.io.csv_files import write_csv
-from streambasis.io.results import check_folder, writing_results
-from streambasis.prepare.reading import read_rows
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import data_random
 from streambasis_bench.report.comparison import remarks, write_comparison

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis.analysis.io import InputError
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis.cli.terminal import say
-from streambasis.io import InputError
-from streambasis.io.csv_files import write_csv
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.figures.critical_difference import critical_difference
 from streambasis_bench.figures.style import paper_style, save

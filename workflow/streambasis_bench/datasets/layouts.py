@@ -1,4 +1,4 @@
-"""From the publishers' files to rows and classes. Common formats are read by `streambasis.io`."""
+"""From the publishers' files to rows and classes. The library reads the common formats."""
 
 import gzip
 import sys
@@ -18,8 +18,8 @@ import sklearn.datasets
 from scipy.ndimage import gaussian_filter
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from streambasis.io import Options, read
-from streambasis.io.weka import arff_table
+from streambasis.analysis.io import Options, read
+from streambasis.analysis.io.weka import arff_table
 from streambasis_bench.datasets.entries import Entry
 
 NEWSGROUPS = ("alt.atheism", "comp.graphics", "sci.space", "talk.religion.misc")

@@ -14,8 +14,8 @@ import numpy as np
 import scipy.sparse
 from sklearn.preprocessing import StandardScaler
 
-from streambasis.prepare.counts import log_normalize
-from streambasis.prepare.preparation import principal_components
+from streambasis.analysis.prepare.counts import log_normalize
+from streambasis.analysis.prepare.preparation import principal_components
 from streambasis_bench.datasets import download, layouts, store
 from streambasis_bench.datasets.download import Unavailable
 from streambasis_bench.datasets.entries import Entry, Request, Shape, Steps

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from streambasis.io.csv_files import write_csv
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.figures import atoms, costs, recovery, theory
 from streambasis_bench.figures.accuracy_time import accuracy_time
 from streambasis_bench.figures.benchmarks import benchmarks

@@ -20,11 +20,11 @@ from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import NeighborCut, analyze
+from streambasis.analysis.io import Data
+from streambasis.analysis.io.csv_files import write_csv
+from streambasis.analysis.prepare.batches import align_batches
+from streambasis.analysis.prepare.preparation import Preparation
 from streambasis.core.atomic import replacing, write_text
-from streambasis.io import Data
-from streambasis.io.csv_files import write_csv
-from streambasis.prepare.batches import align_batches
-from streambasis.prepare.preparation import Preparation
 from streambasis_baselines.leiden import Leiden
 from streambasis_bench.datasets import download
 from streambasis_bench.datasets.entries import Entry, FileEntry

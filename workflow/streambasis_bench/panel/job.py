@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis.core.atomic import write_text
-from streambasis.io.csv_files import write_csv
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.datasets.panel_sets import PanelSet, panel_sets

@@ -19,8 +19,8 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import StandardScaler, normalize
 
-from streambasis.io import Data
-from streambasis.prepare.preparation import Preparation
+from streambasis.analysis.io import Data
+from streambasis.analysis.prepare.preparation import Preparation
 from streambasis_bench.datasets import store
 from streambasis_bench.datasets.download import Unavailable
 from streambasis_bench.datasets.entries import Shape

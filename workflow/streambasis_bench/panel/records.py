@@ -9,7 +9,7 @@ from typing import Any, Self
 import pandas as pd
 import yaml
 
-from streambasis.io.csv_files import read_csv
+from streambasis.analysis.io.csv_files import read_csv
 from streambasis_bench.running.discovery import Origin
 from streambasis_bench.running.isolation import Limits
 

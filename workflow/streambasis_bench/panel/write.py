@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis.core.atomic import replacing, write_text
-from streambasis.io.csv_files import write_csv
 from streambasis_bench.datasets.panel_sets import PARTS
 from streambasis_bench.datasets.status import Status
 from streambasis_bench.figures.style import no_runs, paper_style, save

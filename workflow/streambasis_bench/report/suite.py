@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.io.csv_files import read_csv
+from streambasis.analysis.io.csv_files import read_csv
 from streambasis_bench.claims.statements import EVIDENCE, KINDS, NOTE
 from streambasis_bench.claims.table import COLUMNS, by_kind, headline, outcomes
 from streambasis_bench.figures.captions import CAPTIONS, TITLES

@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
+from streambasis.analysis.explain.scores import score_labels
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis.core.atomic import write_text
-from streambasis.explain.scores import score_labels
-from streambasis.io.csv_files import write_csv
 from streambasis_bench.datasets.status import Status
 from streambasis_bench.fingerprint.used import Present
 from streambasis_bench.results.borrowing import borrow

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from streambasis.io.csv_files import read_csv
+from streambasis.analysis.io.csv_files import read_csv
 
 COUNTS = ("seed", "n_samples", "n_features", "n_clusters")
 MEASURED = (

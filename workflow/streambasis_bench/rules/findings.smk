@@ -4,10 +4,6 @@
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.results.copy_out import TRACES_IN_CLAIMS
 
-TRACES = {  # steps and seeds
-    "quick": {"olrsc": (10_000, 2), "cvxmf": (10_000, 2)},
-    "paper": {"olrsc": (100_000, 3), "cvxmf": (100_000, 10)},
-}
 EMBEDDED_SAMPLES = {"quick": 250, "paper": 4000}
 
 
@@ -47,80 +43,6 @@ rule claims:
     input:
         lambda _: goal("paper", "tables"),
         claim_tables("paper"),
-
-
-rule check_small_claims:
-    input:
-        only_the_plan,
-    output:
-        "results/{scale}/claims/small_checks.csv",
-        used=used("check_small_claims"),
-    log:
-        "results/{scale}/logs/small_checks.log",
-    priority: 30
-    resources:
-        cpu=1,
-        mem_mb=1000,
-        runtime=10,
-    shell:
-        "{RECORDED} {output.used} streambasis_bench.claims.small_checks {output[0]} > {log} 2>&1"
-
-
-rule check_own_claims:
-    output:
-        "results/{scale}/claims/method_checks.csv",
-        used=used("check_own_claims"),
-    log:
-        "results/{scale}/logs/method_checks.log",
-    params:
-        description=lambda wildcards: plan(wildcards.scale).claims_description,
-    priority: 4
-    resources:
-        cpu=1,
-        mem_mb=int(SETTINGS.memory_limit) + 400,
-        runtime=int(SETTINGS.time_limit / 60) + 10,
-    shell:
-        "{RECORDED} {output.used} streambasis_bench.running.own_claims {params.description} {output[0]}"
-        " > {log} 2>&1"
-
-
-rule trace:
-    input:
-        only_the_plan,
-    output:
-        "results/{scale}/claims/{algorithm,olrsc|cvxmf}_trace.csv",
-        used=used("{algorithm,olrsc|cvxmf}_trace"),
-    log:
-        "results/{scale}/logs/{algorithm}_trace.log",
-    params:
-        size=lambda wildcards: TRACES[wildcards.scale][wildcards.algorithm],
-    priority: 100
-    resources:
-        cpu=1,
-        mem_mb=1500,
-        runtime=20,
-    shell:
-        "{RECORDED} {output.used} streambasis_bench.claims.traces {wildcards.algorithm} {params.size} {output[0]}"
-        " > {log} 2>&1"
-
-
-rule judge_claims:
-    input:
-        "results/{scale}/runs.csv",
-        "results/{scale}/claims/method_checks.csv",
-        measured("small_checks", "olrsc_trace", "cvxmf_trace"),
-    output:
-        claim_tables("{scale}"),
-        used=used("judge_claims"),
-    log:
-        "results/{scale}/logs/claims.log",
-    priority: 3
-    resources:
-        cpu=1,
-        mem_mb=1000,
-        runtime=5,
-    shell:
-        "{RECORDED} {output.used} streambasis_bench.claims.table results/{wildcards.scale} > {log} 2>&1"
 
 
 rule embed:

@@ -35,6 +35,7 @@ include: "data.smk"
 include: "runs.smk"
 include: "tables.smk"
 include: "findings.smk"
+include: "claims.smk"
 include: "panel.smk"
 include: "batches.smk"
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from streambasis.io.csv_files import write_csv
+from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw

@@ -14,9 +14,9 @@ from sklearn.metrics import adjusted_rand_score
 from threadpoolctl import threadpool_limits
 
 from streambasis import OLRSC
+from streambasis.analysis.explain.scores import score_labels
 from streambasis.core.spectral import spectral_labels
 from streambasis.core.threads import blocks, threaded_map
-from streambasis.explain.scores import score_labels
 from streambasis_baselines import LRR, PCP, SSC
 from streambasis_baselines.common.batch import used_features
 from streambasis_baselines.cvxmf import multiplicative_updates

@@ -18,7 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info
 
 from streambasis import OLRSC
-from streambasis.explain.scores import score_labels
+from streambasis.analysis.explain.scores import score_labels
 from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.speed.measure import (
     FLOAT32,

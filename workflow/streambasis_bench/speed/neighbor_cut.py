@@ -15,7 +15,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
 from streambasis import NeighborCut
-from streambasis.explain.scores import score_labels
+from streambasis.analysis.explain.scores import score_labels
 from streambasis.neighbors.settings import CANDIDATES
 from streambasis_baselines.leiden import fuzzy_graph
 from streambasis_bench.running.family import peak_mb

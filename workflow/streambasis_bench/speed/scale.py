@@ -15,7 +15,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 
 from streambasis import OLRSC, OnlineConvexMF
-from streambasis.explain.scores import score_labels
+from streambasis.analysis.explain.scores import score_labels
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.speed.measure import FLOAT64, Data, Row, alone, both, side_by_side
 

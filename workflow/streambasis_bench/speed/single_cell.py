@@ -15,8 +15,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
+from streambasis.analysis.io import Options, read
 from streambasis.cli import main
-from streambasis.io import Options, read
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.download import remote_files
 from streambasis_bench.running.family import peak_mb

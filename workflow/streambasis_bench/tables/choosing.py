@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 import pandas as pd
 
-from streambasis.io import InputError
-from streambasis.io.data import listing
+from streambasis.analysis.io import InputError
+from streambasis.analysis.io.data import listing
 from streambasis_bench.tables.names import TABLES, dataset_name
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from streambasis.io.csv_files import read_csv, write_csv
+from streambasis.analysis.io.csv_files import read_csv, write_csv
 from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.names import STATUSES, dataset_name
 from streambasis_bench.tables.repeats import TUNED

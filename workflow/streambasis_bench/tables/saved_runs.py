@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis.io import InputError, as_regular_file
-from streambasis.io.csv_files import FORMULA
-from streambasis.io.records import read_rows
+from streambasis.analysis.io import InputError, as_regular_file
+from streambasis.analysis.io.csv_files import FORMULA
+from streambasis.analysis.io.records import read_rows
 from streambasis_bench.results.runs_file import with_later_columns
 from streambasis_bench.tables.metrics import METRICS, SCORES
 
