@@ -1,4 +1,7 @@
-"""Write every figure as PDF and PNG, with its numbers as CSV."""
+"""Write figures as PDF and PNG, with their numbers as CSV.
+
+Usage: python -m streambasis_bench.figures.draw RESULTS [NAME ...]
+"""
 
 import sys
 from pathlib import Path
@@ -11,7 +14,7 @@ from streambasis_bench.figures.sensitivity import sensitivity
 from streambasis_bench.figures.style import paper_style, save
 from streambasis_bench.results.evidence import Evidence
 
-FIGURES = (
+DRAWINGS = (
     benchmarks,
     sensitivity,
     accuracy_time,
@@ -28,15 +31,16 @@ FIGURES = (
 )
 
 
-def main(results: Path) -> None:
-    evidence = Evidence(results)
+def main(results: Path, *names: str) -> None:
+    """Draw the figures that are named, or else all."""
+    evidence, drawings = Evidence(results), {draw.__name__: draw for draw in DRAWINGS}
     with paper_style():
-        for draw in FIGURES:
-            figure, numbers = draw(evidence)
-            path = results / "figures" / draw.__name__
+        for name in names or drawings:
+            figure, numbers = drawings[name](evidence)
+            path = results / "figures" / name
             save(figure, path)
             write_csv(numbers, path.with_suffix(".csv"))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), *sys.argv[2:])

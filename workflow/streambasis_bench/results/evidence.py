@@ -1,5 +1,6 @@
 """What one scale's jobs have stored, as claims and figures read it."""
 
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -17,9 +18,19 @@ class Evidence:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        runs = read_runs(folder)
-        done = runs[runs["status"] == "ok"]
-        self.runs, self.points = done[done["point"] == ""], done[done["point"] != ""]
+
+    @cached_property
+    def _finished(self) -> pd.DataFrame:
+        """Read on demand, since the theorems' figures need no runs.csv."""
+        return read_runs(self.folder).query("status == 'ok'")
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        return self._finished.query("point == ''")
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        return self._finished.query("point != ''")
 
     @property
     def own_methods(self) -> list[str]:

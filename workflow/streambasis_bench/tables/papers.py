@@ -1,6 +1,6 @@
 """The papers' tables, the controls and the field's benchmarks, from runs.csv.
 
-Usage: python -m streambasis_bench.tables.papers RESULTS
+Usage: python -m streambasis_bench.tables.papers RESULTS [NAME ...]
 """
 
 import sys
@@ -49,9 +49,10 @@ def table_cells(runs: pd.DataFrame, table: str) -> pd.DataFrame:
     return cells
 
 
-def main(folder: str) -> None:
+def main(folder: str, *names: str) -> None:
+    """Write the tables that are named, or else all."""
     runs = read_runs(Path(folder))
-    for table in METRICS:
+    for table in names or METRICS:
         write_table(table_cells(runs, table), Path(folder, "paper_tables", table))
 
 
