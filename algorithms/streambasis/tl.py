@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.analysis.explain.anndata_entries import as_categories, uns_entry
 from streambasis.analysis.explain.batch_effects import OF_CELLS, check_batches
 from streambasis.analysis.explain.labels import confidence
 from streambasis.analysis.fitting import cluster_rows
@@ -101,21 +102,6 @@ def cluster(
     restriction = restrict_to and [restrict_to[0], *_listed(restrict_to[1])]
     adata.uns[key] = uns_entry(model, use_rep=use_rep, batch_key=batch_key, restrict_to=restriction)
     return adata if copy else None
-
-
-def as_categories(clusters: np.ndarray) -> pd.Categorical:
-    """A cluster of -1 stands for a cell that was left out."""
-    return pd.Categorical.from_codes(clusters, list(map(str, range(clusters.max() + 1))))
-
-
-def uns_entry(model: Any, **more: Any) -> dict[str, Any]:
-    """Only what every version of anndata can write: numbers, text and lists."""
-    given = {"method": type(model).__name__, **model.get_params(), **more}
-    plain = int | float | str | np.generic | list
-    given = {name: list(v) if isinstance(v, tuple) else v for name, v in given.items()}
-    entry = {"params": {name: value for name, value in given.items() if isinstance(value, plain)}}
-    found = {name: getattr(model, f"{name}_", None) for name in ("n_clusters", "view", "cut")}
-    return entry | {name: value for name, value in found.items() if value is not None}
 
 
 def _column(adata: Any, name: str, asker: str = "") -> pd.Series:

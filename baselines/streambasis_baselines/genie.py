@@ -2,12 +2,11 @@
 Algorithm. Information Sciences, 2016. By genieclust, which is under the AGPL.
 """
 
-from importlib.util import find_spec
-
 from sklearn.pipeline import Pipeline
 
 from streambasis_baselines.common.method import Method, Task
 from streambasis_baselines.common.narrowing import narrowed
+from streambasis_baselines.common.packages import unless_installed
 
 
 def build(task: Task) -> Pipeline:
@@ -16,8 +15,6 @@ def build(task: Task) -> Pipeline:
     return narrowed(Genie(task.n_clusters), task)
 
 
-def skip(task: Task) -> str | None:
-    return None if find_spec("genieclust") else "not installed: pip install genieclust"
-
-
-METHOD = Method("genie", build, ("panel",), label="Genie", skip=skip)
+METHOD = Method(
+    "genie", build, ("panel",), label="Genie", skip=unless_installed(genieclust="genieclust")
+)

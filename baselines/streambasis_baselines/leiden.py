@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from streambasis_baselines.common.method import Method
-from streambasis_baselines.common.neighbor_graph import GraphClusterer, unless_installed
+from streambasis_baselines.common.method import Method, Task
+from streambasis_baselines.common.neighbor_graph import MAX_EXACT_SAMPLES, GraphClusterer
+from streambasis_baselines.common.packages import unless_installed
 
 RESOLUTIONS = (1e-3, 1e3)
 BISECTIONS = 12
@@ -91,12 +92,18 @@ def fuzzy_graph(nearest: np.ndarray, distances: np.ndarray) -> sparse.csr_array:
     return half + half.T - half * half.T
 
 
+def skip(task: Task) -> str | None:
+    if task.n_samples > MAX_EXACT_SAMPLES:
+        return unless_installed(igraph="igraph", pynndescent="pynndescent")(task)
+    return unless_installed(igraph="igraph")(task)
+
+
 METHOD = Method(
     "leiden",
     lambda task: Leiden(task.n_clusters, random_state=task.seed),
     ("benchmarks", "panel"),
     label="Leiden",
-    skip=unless_installed(igraph="igraph"),
+    skip=skip,
     dtype="float32",
     finds_k=True,
 )

@@ -9,7 +9,8 @@ from sklearn.cluster import KMeans
 
 from streambasis_baselines.common.lazy_kernels import compiled_on_first_use
 from streambasis_baselines.common.method import Method
-from streambasis_baselines.common.neighbor_graph import GraphClusterer, unless_installed
+from streambasis_baselines.common.neighbor_graph import GraphClusterer
+from streambasis_baselines.common.packages import unless_installed
 
 EMBEDDING_DIMENSIONS = 10
 

@@ -17,7 +17,7 @@ from streambasis.analysis.io import READERS
 from streambasis.analysis.io.data import listing
 from streambasis.analysis.predicting import predict_rows
 from streambasis.analysis.prepare.reading import read_rows, source_name
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.notes import InputError, Note, Option, warn_in_python
 
 CHOICES = {"format": READERS, "missing": ("fill", "skip"), "decimal": (".", ",")}
@@ -111,9 +111,9 @@ def _as_argument(source: Any) -> str:
     return repr(str(source)) if isinstance(source, Path) else "data"
 
 
-def _settings(options: dict[str, Any]) -> Settings:
+def _settings(options: dict[str, Any]) -> AnalysisSettings:
     """None stands for an option's default. The checks are those that the flags' parser makes."""
-    names = {each.name for each in fields(Settings)}
+    names = {each.name for each in fields(AnalysisSettings)}
     given = {"seed" if name == "random_state" else name: value for name, value in options.items()}
     if unknown := given.keys() - names:
         raise TypeError(
@@ -125,4 +125,4 @@ def _settings(options: dict[str, Any]) -> Settings:
             raise InputError(Option(name, value), f" is none of {listing(CHOICES[name], 20)}")
         if name in LEAST and not (isinstance(value, Integral) and int(value) >= LEAST[name]):
             raise InputError(Option(name, value), f" is not a whole number from {LEAST[name]}")
-    return Settings(**given)
+    return AnalysisSettings(**given)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from streambasis.analysis.explain.anndata_entries import as_categories, uns_entry
 from streambasis.analysis.explain.findings import Findings
 from streambasis.analysis.io import Data
 from streambasis.analysis.io.h5ad import is_current
@@ -20,7 +21,6 @@ from streambasis.analysis.prepare.batches import WIDEST
 from streambasis.analysis.prepare.recipe import Recipe
 from streambasis.core.atomic import replacing
 from streambasis.core.blocks import dense, map_rows
-from streambasis.tl import as_categories, uns_entry
 
 KEY = "streambasis"
 MEASURES = "confidence", "novelty", "main_class"

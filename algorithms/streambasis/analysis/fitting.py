@@ -35,7 +35,7 @@ from streambasis.analysis.prepare.moments import Moments, column_moments
 from streambasis.analysis.prepare.preparation import Preparation, column_means, fill_gaps
 from streambasis.analysis.prepare.reading import CELL_FORMATS, settle_counts, settle_droplets
 from streambasis.analysis.prepare.recipe import Recipe
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.analysis.prepare.typed import owners
 from streambasis.core.blocks import map_rows, take_rows
 from streambasis.core.model_file import find_estimator
@@ -54,7 +54,7 @@ METHODS = {
 WIDE = 30  # With so many columns, a row of zeros is a blank and not a point like any other.
 
 
-def make_estimator(settings: Settings) -> Any:
+def make_estimator(settings: AnalysisSettings) -> Any:
     method = Option("method", settings.method)
     if settings.method not in METHODS:
         raise InputError(method, f" is none of {listing(METHODS)}")
@@ -76,7 +76,7 @@ def make_estimator(settings: Settings) -> Any:
 
 
 def prepare_rows(
-    data: Data, settings: Settings, judge_columns: bool = True
+    data: Data, settings: AnalysisSettings, judge_columns: bool = True
 ) -> tuple[Preparation, Any]:
     """Also warns of rows and columns that would mislead a method that takes them as they are."""
     check_orientation(data, bool(settings.counts), settings.transpose)
@@ -118,7 +118,7 @@ def cluster_rows(estimator: Any, X: Any, notes: list[Note]) -> np.ndarray:
     return clusters
 
 
-def fit_rows(estimator: Any, data: Data, settings: Settings) -> Findings:
+def fit_rows(estimator: Any, data: Data, settings: AnalysisSettings) -> Findings:
     # NeighborCut chooses its own way to compare rows, so its columns are judged after the fit.
     adapts = settings.method == "neighbor-cut"
     vocabulary = _words_as_columns(data) if data.text and not len(data.columns) else None
@@ -178,7 +178,7 @@ def _words_as_columns(data: Data) -> Vocabulary:
 
 
 def _recipe(
-    data: Data, settings: Settings, preparation: Preparation, vocabulary: Vocabulary | None
+    data: Data, settings: AnalysisSettings, preparation: Preparation, vocabulary: Vocabulary | None
 ) -> Recipe:
     n_numbers = owners(data.columns, data.categorical).count(None)
     blanks = vocabulary is not None or not 0 < n_numbers < WIDE

@@ -18,7 +18,7 @@ from streambasis.analysis.io.data import FILE, listing
 from streambasis.analysis.prepare.batches import settle_batch
 from streambasis.analysis.prepare.reading import read_rows
 from streambasis.analysis.prepare.recipe import Recipe
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.blocks import per_row
 from streambasis.core.notes import Listener, Note, Option
 
@@ -34,7 +34,7 @@ class Prediction(NamedTuple):
 
 
 def predict_rows(
-    estimator: Any, recipe: Recipe, source: Any, settings: Settings, listener: Listener
+    estimator: Any, recipe: Recipe, source: Any, settings: AnalysisSettings, listener: Listener
 ) -> Prediction:
     asked, settings = settings.batch, recipe.reading(settings)
     data = read_rows(source, settings, listener)

@@ -19,16 +19,18 @@ from streambasis.analysis.io.text import OPENERS
 from streambasis.analysis.predicting import predict_rows
 from streambasis.analysis.prepare.reading import read_rows
 from streambasis.analysis.prepare.recipe import read_model
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.compiling import explaining_waits
 from streambasis.core.notes import InputError
 
 
-def settings_from(given: Namespace) -> Settings:
+def settings_from(given: Namespace) -> AnalysisSettings:
     flags: dict[str, Any] = vars(given) | {"n_clusters": vars(given).get("clusters")}
     flags["set"] = dict(flags.get("set", ()))
-    return Settings(**{f.name: flags[f.name] for f in fields(Settings) if f.name in flags})
+    return AnalysisSettings(
+        **{f.name: flags[f.name] for f in fields(AnalysisSettings) if f.name in flags}
+    )
 
 
 @explaining_waits(say)

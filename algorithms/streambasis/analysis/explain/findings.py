@@ -12,14 +12,14 @@ from streambasis.analysis.explain.markers import Features, category_table, marke
 from streambasis.analysis.explain.typical import representative_table
 from streambasis.analysis.io import Data
 from streambasis.analysis.prepare.recipe import Recipe
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.blocks import map_rows
 
 
 @dataclass
 class Findings:
     data: Data
-    settings: Settings
+    settings: AnalysisSettings
     estimator: Any
     recipe: Recipe
     X: Any  # The rows as the estimator takes them.

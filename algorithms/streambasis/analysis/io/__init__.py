@@ -16,7 +16,7 @@ import pandas as pd
 from streambasis.analysis.io.columns import from_table
 from streambasis.analysis.io.damage import blaming_the_file
 from streambasis.analysis.io.data import Data, Options, check_bytes
-from streambasis.analysis.io.roles import Table
+from streambasis.analysis.io.roles import RawTable
 from streambasis.analysis.io.selection import select
 from streambasis.analysis.io.text import OPENERS, read_lines
 from streambasis.core.notes import InputError, InputWarning, Option
@@ -82,8 +82,8 @@ def _reader(kind: str, options: Options) -> Any:
     return getattr(import_module(f".{module}", __name__), function)
 
 
-def _finish(content: Data | Table, kind: str, options: Options) -> Data:
-    data = from_table(content, options) if isinstance(content, Table) else content
+def _finish(content: Data | RawTable, kind: str, options: Options) -> Data:
+    data = from_table(content, options) if isinstance(content, RawTable) else content
     data.format = kind
     select(data, options)
     return data

@@ -17,7 +17,7 @@ from streambasis.analysis.io.data import (
     split_lists,
 )
 from streambasis.analysis.io.faults import Faults
-from streambasis.analysis.io.roles import KEY_NAME, Roles, Table
+from streambasis.analysis.io.roles import KEY_NAME, RawTable, Roles
 from streambasis.analysis.io.selection import numbered
 from streambasis.analysis.io.values import (
     as_annotation,
@@ -39,7 +39,7 @@ BESIDE = "beside the text"
 NUMBER_DATES = "numbers that read as dates"
 
 
-def from_table(table: Table, options: Options) -> Data:
+def from_table(table: RawTable, options: Options) -> Data:
     roles = Roles(table.header, table.cells.shape[1], options)
     labels = None if roles.label is None else table.cells[roles.label].to_numpy()
     if options.transpose and options.labels and (first := table.cells[0] == options.labels).any():
@@ -87,7 +87,7 @@ def from_table(table: Table, options: Options) -> Data:
     return data
 
 
-def _dropped(table: Table, roles: Roles, options: Options) -> dict[str, int]:
+def _dropped(table: RawTable, roles: Roles, options: Options) -> dict[str, int]:
     """The file's columns that are not wanted, whatever they hold."""
     features = list(table.cells[roles.index or 0]) if options.transpose else []
     asked = split_lists(options.drop, [*roles.names, *features])
@@ -106,7 +106,7 @@ def _dropped(table: Table, roles: Roles, options: Options) -> dict[str, int]:
 
 
 def _sort(
-    table: Table, roles: Roles, dropped: set[int], options: Options
+    table: RawTable, roles: Roles, dropped: set[int], options: Options
 ) -> tuple[Features, LeftOut]:
     # A model's other columns may hold anything, gaps included.
     only_kept = options.only is not None and None not in positions(options.only, table.header or ())
@@ -139,13 +139,13 @@ def _sort(
     return features, left_out
 
 
-def _embeds(table: Table, features: Features) -> bool:
+def _embeds(table: RawTable, features: Features) -> bool:
     """Whether the numbers beside documents are their embeddings, not a year and a rating."""
     n_fractional = sum((numbers.values % 1 > 0).any() for numbers in features.values())
     return len(features) >= 32 or n_fractional >= 8 or any(j in table.entry_of for j in features)
 
 
-def _identifies(table: Table, roles: Roles, j: int) -> bool:
+def _identifies(table: RawTable, roles: Roles, j: int) -> bool:
     if j < table.levels or j not in roles.ids or j in table.entry_of:
         return j < table.levels
     text, name = table.cells[j].dropna().astype(str), roles.names[j]
@@ -154,7 +154,7 @@ def _identifies(table: Table, roles: Roles, j: int) -> bool:
     return text.is_unique or bool(KEY_NAME.fullmatch(name))
 
 
-def _index(table: Table, roles: Roles, left_out: LeftOut, options: Options) -> int | None:
+def _index(table: RawTable, roles: Roles, left_out: LeftOut, options: Options) -> int | None:
     """The column that names the rows: one of distinct values if there is any."""
     cells, identifiers = table.cells, left_out["identifiers"]
     texts = sorted(left_out["text"] + left_out["dates"] + left_out[NUMBER_DATES])
@@ -166,7 +166,7 @@ def _index(table: Table, roles: Roles, left_out: LeftOut, options: Options) -> i
     return next(iter(distinct + named), None)
 
 
-def _row_names(table: Table, roles: Roles, index: int | None) -> pd.Index:
+def _row_names(table: RawTable, roles: Roles, index: int | None) -> pd.Index:
     if index is None:
         return pd.Index(range(1, len(table.cells) + 1))
     column = table.cells[index]
@@ -176,7 +176,7 @@ def _row_names(table: Table, roles: Roles, index: int | None) -> pd.Index:
 
 
 def _choose_categories(
-    table: Table, roles: Roles, features: Features, left_out: LeftOut, options: Options
+    table: RawTable, roles: Roles, features: Features, left_out: LeftOut, options: Options
 ) -> list[Note]:
     """Those of `categorical="all"`, or of a table with nothing else. They join `roles`."""
     has_more = features or roles.categorical or roles.text or options.transpose
@@ -197,7 +197,7 @@ def _choose_categories(
 
 
 def _notes(
-    table: Table, roles: Roles, features: Features, left_out: LeftOut, index: int | None
+    table: RawTable, roles: Roles, features: Features, left_out: LeftOut, index: int | None
 ) -> Iterator[Note]:
     if index is not None:
         is_distinct = table.cells[index].dropna().is_unique

@@ -7,7 +7,7 @@ import pandas as pd
 
 from streambasis.analysis.io.amounts import Numbers, is_gap
 from streambasis.analysis.io.data import Options, listing, row_handles
-from streambasis.analysis.io.roles import Roles, Table
+from streambasis.analysis.io.roles import RawTable, Roles
 from streambasis.core.notes import InputError, Note, Option, Part
 
 MOST_SHOWN = 20
@@ -15,7 +15,7 @@ TOTALS = ("total", "totals", "grand total", "sum")
 
 
 class Faults:
-    def __init__(self, table: Table, roles: Roles, rows: pd.Index, options: Options) -> None:
+    def __init__(self, table: RawTable, roles: Roles, rows: pd.Index, options: Options) -> None:
         self.table, self.roles, self.rows, self.options = table, roles, rows, options
         self.found: list[tuple[Part, ...]] = []
         self.fixes: list[Option] = []

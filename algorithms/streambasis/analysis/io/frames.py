@@ -12,13 +12,13 @@ from pyarrow import types
 
 from streambasis.analysis.io.amounts import decimal_mark
 from streambasis.analysis.io.data import Options, check_bytes, check_shape, positions, split_lists
-from streambasis.analysis.io.roles import Table
+from streambasis.analysis.io.roles import RawTable
 
 LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 PACKED = (np.ndarray, list, tuple, set, dict, bytes)
 
 
-def read_parquet(path: Path, options: Options) -> Table:
+def read_parquet(path: Path, options: Options) -> RawTable:
     source = pyarrow.dataset.dataset(path, format="parquet")
     shape = source.count_rows(), len(source.schema)
     check_shape(shape, options.transpose)
@@ -28,7 +28,7 @@ def read_parquet(path: Path, options: Options) -> Table:
     return table
 
 
-def read_frame(frame: pd.DataFrame, options: Options) -> Table:
+def read_frame(frame: pd.DataFrame, options: Options) -> RawTable:
     """An index other than 0, 1, 2, ... names the rows."""
     is_plain = frame.index.names == [None] and frame.index.equals(pd.RangeIndex(len(frame)))
     levels = [
@@ -38,7 +38,7 @@ def read_frame(frame: pd.DataFrame, options: Options) -> Table:
     given = [str(name).strip() for name in (*headings, *frame.columns)]
     dropped = positions(split_lists(options.drop, given), given)
     names: list[str] = []
-    table = Table(pd.DataFrame(), names, levels=len(levels))
+    table = RawTable(pd.DataFrame(), names, levels=len(levels))
     columns: list[Any] = []
     for j, column in enumerate([*map(pd.Series, levels), *(c for _, c in frame.items())]):
         values, kind = _unpacked(column.reset_index(drop=True), spread=j not in dropped)

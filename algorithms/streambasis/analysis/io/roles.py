@@ -17,7 +17,7 @@ ID_NAME = re.compile(rf"(?=.)({KEY_NAME.pattern})|(?i:index|idx|row|name|sample|
 
 
 @dataclass
-class Table:
+class RawTable:
     """Cells in columns numbered from 0. The other fields give columns by these numbers."""
 
     cells: pd.DataFrame

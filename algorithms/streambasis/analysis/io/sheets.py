@@ -14,14 +14,14 @@ import pandas as pd
 
 from streambasis.analysis.io.amounts import NUMBER, decimal_mark
 from streambasis.analysis.io.data import Options, check_bytes, choose_matrix, listing
-from streambasis.analysis.io.roles import Table
+from streambasis.analysis.io.roles import RawTable
 from streambasis.analysis.io.table_layout import filled_rows, find_layout
 from streambasis.core.notes import InputError, Note
 
 Places = list[tuple[int, int]]  # Rows and columns, from 0.
 
 
-def read_xlsx(path: Path, options: Options) -> Table:
+def read_xlsx(path: Path, options: Options) -> RawTable:
     with zipfile.ZipFile(path) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
         books = [name for name in archive.namelist() if name.endswith("workbook.xml")]
@@ -47,7 +47,7 @@ def read_xlsx(path: Path, options: Options) -> Table:
     return table
 
 
-def _as_table(rows: list[list[Any]], formulas: Places, options: Options) -> Table:
+def _as_table(rows: list[list[Any]], formulas: Places, options: Options) -> RawTable:
     width = max(map(len, rows))
     rows = [row + [None] * (width - len(row)) for row in rows]
     margin = next((j for j in range(width) if any(row[j] is not None for row in rows)), 0)
@@ -61,7 +61,7 @@ def _as_table(rows: list[list[Any]], formulas: Places, options: Options) -> Tabl
             lines[j - margin].add(i + 1)
     cells = filled_rows(pd.DataFrame(body), layout, layout.notes)
     decimal = options.decimal or decimal_mark(texts)
-    return Table(cells, layout.names, decimal, True, layout.notes, formulas=dict(lines))
+    return RawTable(cells, layout.names, decimal, True, layout.notes, formulas=dict(lines))
 
 
 def _read(sheet: Any) -> tuple[list[list[Any]], Places]:

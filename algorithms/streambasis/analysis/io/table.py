@@ -8,7 +8,7 @@ import pandas as pd
 from streambasis.analysis.io.amounts import decimal_mark
 from streambasis.analysis.io.data import Options, check_bytes, check_shape
 from streambasis.analysis.io.records import check_quotes, find_separator, read_head, split
-from streambasis.analysis.io.roles import Roles, Table
+from streambasis.analysis.io.roles import RawTable, Roles
 from streambasis.analysis.io.table_layout import Layout, filled_rows, find_layout
 from streambasis.analysis.io.text import open_file, read_lines
 from streambasis.core.notes import InputError
@@ -19,7 +19,7 @@ PANDAS = tuple(int(part) for part in pd.__version__.split(".")[:2])
 EXACT_FLOATS = {"float_precision": "round_trip"} if PANDAS < (3, 1) else {}
 
 
-def read_table(path: Path, options: Options) -> Table:
+def read_table(path: Path, options: Options) -> RawTable:
     with busy("Reading"):
         head = read_head(path, options.encoding)
         separator = find_separator(head)
@@ -37,7 +37,7 @@ def read_table(path: Path, options: Options) -> Table:
         decimal = options.decimal or decimal_mark(texts, separator)
         cells = _cells(path, options, layout, separator, decimal)
     notes = layout.notes + notes
-    return Table(filled_rows(cells, layout, notes), layout.names, decimal, True, notes)
+    return RawTable(filled_rows(cells, layout, notes), layout.names, decimal, True, notes)
 
 
 def _cells(

@@ -8,7 +8,7 @@ import arff
 import pandas as pd
 
 from streambasis.analysis.io.data import Options, check_bytes
-from streambasis.analysis.io.roles import Table
+from streambasis.analysis.io.roles import RawTable
 from streambasis.analysis.io.text import read_lines
 from streambasis.core.notes import InputError
 
@@ -49,6 +49,6 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
         yield line.strip()
 
 
-def read_arff(path: Path, options: Options) -> Table:
+def read_arff(path: Path, options: Options) -> RawTable:
     frame = arff_table(path, options.encoding)
-    return Table(frame.set_axis(range(frame.shape[1]), axis=1), list(frame))
+    return RawTable(frame.set_axis(range(frame.shape[1]), axis=1), list(frame))

@@ -15,7 +15,7 @@ from streambasis.analysis.io.selection import leave_out
 from streambasis.analysis.prepare.batches import batch_codes
 from streambasis.analysis.prepare.counts import are_whole, depths, droplet_bound, empty_droplets
 from streambasis.analysis.prepare.joining import read_joined
-from streambasis.analysis.prepare.settings import Settings
+from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.blocks import per_row, sample_rows
 from streambasis.core.notes import Listener, Note, Notes, Option
 
@@ -25,7 +25,7 @@ LARGEST_LOGARITHM = 50
 AMBIENT = 100  # Most empty droplets have fewer counts.
 
 
-def read_rows(source: Any, settings: Settings, listener: Listener) -> Data:
+def read_rows(source: Any, settings: AnalysisSettings, listener: Listener) -> Data:
     """`source` is a path, a table in memory, or a tuple of such. `listener` hears of each note."""
     data = read_joined(source, settings)
     if (data.matrix or "").startswith("obsm/"):  # As scanpy does, prefer the genes of `raw`.
@@ -55,7 +55,7 @@ def source_name(source: Any) -> str:
     return str(source) if isinstance(source, Path) else f"the {type(source).__name__}"
 
 
-def settle_counts(data: Data, settings: Settings) -> Settings:
+def settle_counts(data: Data, settings: AnalysisSettings) -> AnalysisSettings:
     """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask.
 
     Estimated counts have fractions. They are asked about too, unless batches are to be aligned,
@@ -77,7 +77,7 @@ def settle_counts(data: Data, settings: Settings) -> Settings:
     return replace(settings, counts=counts)
 
 
-def settle_droplets(data: Data, settings: Settings) -> np.ndarray | None:
+def settle_droplets(data: Data, settings: AnalysisSettings) -> np.ndarray | None:
     """Leave out the empty droplets among counts, or warn of them. Returns the bound for one."""
     if not settings.counts:
         return None

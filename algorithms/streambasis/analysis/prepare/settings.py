@@ -8,7 +8,7 @@ from streambasis.analysis.io import Options
 
 
 @dataclass(frozen=True)
-class Settings(Options):
+class AnalysisSettings(Options):
     """The options of `analyze`, which are the flags of `fit`. Those of reading are inherited."""
 
     partial_labels: bool = True
