@@ -19,7 +19,7 @@ from streambasis.subspace.state import Computed, State
 from streambasis_baselines.common.method import Method, Task
 
 
-class Settings(NamedTuple):
+class ORPCASettings(NamedTuple):
     lambda1: float
     lambda2: float
     tol: float  # absolute
@@ -31,7 +31,7 @@ class Settings(NamedTuple):
         return Rule(self.lambda1, self.lambda2, 0.0, self.tol, self.max_rounds)
 
 
-def step(state: State, settings: Settings, Z: np.ndarray, *, run: Map = map) -> Computed:
+def step(state: State, settings: ORPCASettings, Z: np.ndarray, *, run: Map = map) -> Computed:
     """Algorithm 1 with one update for all of Z. The paper's L is the state's D, and it has no M."""
     revive(state, Z)  # not in the paper, and idle unless L has died on a sample's columns
 
@@ -49,7 +49,7 @@ def step(state: State, settings: Settings, Z: np.ndarray, *, run: Map = map) -> 
     return Computed(R, E, np.zeros_like(R), excess)
 
 
-def step_each(state: State, settings: Settings, Z: np.ndarray) -> Computed:
+def step_each(state: State, settings: ORPCASettings, Z: np.ndarray) -> Computed:
     """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
     rho = np.full(len(Z), settings.lambda1)
     return learn_each(state, Z, Z, settings.coding, np.zeros(len(Z)), rho, clip=True)
@@ -115,7 +115,7 @@ class ORPCA(SubspaceClusterer):
 
     def _algorithm(self) -> Algorithm:
         p = self.n_features_in_
-        settings = Settings(
+        settings = ORPCASettings(
             float(self.lambda1 or p**-0.5),
             float(self.lambda2 or p**-0.5),
             float(self.tol) * p,
@@ -126,7 +126,14 @@ class ORPCA(SubspaceClusterer):
 
 
 def _as_published(task: Task, assign_labels: str) -> ORPCA:
-    return ORPCA(task.n_clusters, batch_size=1, assign_labels=assign_labels, random_state=task.seed)
+    return ORPCA(
+        task.n_clusters,
+        n_epochs=2,
+        batch_size=1,
+        assign_labels=assign_labels,
+        lambda2=task.n_features**-0.5,
+        random_state=task.seed,
+    )
 
 
 ORPCA_SPECTRAL = Method(

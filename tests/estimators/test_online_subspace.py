@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from streambasis import OLRSC
 from streambasis.subspace.state import State
-from streambasis.subspace.step import Settings, step, step_each
+from streambasis.subspace.step import OLRSCSettings, step, step_each
 from streambasis_baselines import ORPCA
 from streambasis_bench.claims import optima
 from streambasis_bench.datasets.generators import subspaces
@@ -19,7 +19,7 @@ PUBLISHED = {"batch_size": 1, "shuffle": False, "assign_labels": "spectral", "ra
 
 
 def coded(model, Z, tol=1e-3):
-    settings = Settings(model.lambda1, model.lambda2, 1.0, tol)
+    settings = OLRSCSettings(model.lambda1, model.lambda2, 1.0, tol)
     V, E, _, excess = step(State.start(model.components_), settings, Z)
     assert excess <= 1
     return V, E
@@ -74,7 +74,10 @@ def test_rows_with_few_and_many_errors_are_coded_together():
 
 
 def test_a_batch_equals_steps_one_and_two_in_order(authors):
-    state, settings = State.start(authors["dict_init"]), Settings(1.0, 0.05, 24**-0.5, tol=1e-13)
+    state, settings = (
+        State.start(authors["dict_init"]),
+        OLRSCSettings(1.0, 0.05, 24**-0.5, tol=1e-13),
+    )
     step_each(state, settings, authors["X"][:50])
     before, Z = copy.deepcopy(state), authors["X"][50:]
     V, _, U, _ = step(state, settings, Z)

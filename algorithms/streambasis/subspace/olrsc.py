@@ -153,7 +153,7 @@ class OLRSC(SubspaceClusterer):
 
     def _algorithm(self) -> Algorithm:
         by_default = self.n_features_in_**-0.5
-        settings = step.Settings(
+        settings = step.OLRSCSettings(
             float(self.lambda1),
             float(self.lambda2 or by_default),
             float(self.lambda3 or by_default),

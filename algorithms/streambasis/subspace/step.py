@@ -17,7 +17,7 @@ from streambasis.subspace.rounds import Rule
 from streambasis.subspace.state import Computed, State
 
 
-class Settings(NamedTuple):
+class OLRSCSettings(NamedTuple):
     lambda1: float
     lambda2: float
     lambda3: float  # λ3 is lambda3·√t
@@ -32,7 +32,12 @@ class Settings(NamedTuple):
 
 
 def step(
-    state: State, settings: Settings, Z: np.ndarray, Y: np.ndarray | None = None, *, run: Map = map
+    state: State,
+    settings: OLRSCSettings,
+    Z: np.ndarray,
+    Y: np.ndarray | None = None,
+    *,
+    run: Map = map,
 ) -> Computed:
     """Learn from the samples Z, whose atoms Y are by default themselves, with one update of D."""
     lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
@@ -56,7 +61,7 @@ def step(
 
 
 def step_each(
-    state: State, settings: Settings, Z: np.ndarray, Y: np.ndarray | None = None
+    state: State, settings: OLRSCSettings, Z: np.ndarray, Y: np.ndarray | None = None
 ) -> Computed:
     """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
     lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
@@ -67,3 +72,6 @@ def step_each(
 def representation(state: State, U: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The factors of X = UVᵀ, on which the spectral step runs."""
     return U, V.T
+
+
+Settings = OLRSCSettings

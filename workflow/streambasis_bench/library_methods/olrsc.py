@@ -5,7 +5,14 @@ from streambasis_baselines import Method, Task
 
 
 def _as_published(task: Task, assign_labels: str) -> OLRSC:
-    return OLRSC(task.n_clusters, batch_size=1, assign_labels=assign_labels, random_state=task.seed)
+    return OLRSC(
+        task.n_clusters,
+        n_epochs=2,
+        batch_size=1,
+        assign_labels=assign_labels,
+        lambda2=task.n_features**-0.5,
+        random_state=task.seed,
+    )
 
 
 SPECTRAL = Method(

@@ -8,7 +8,9 @@ OLRSC2 = Method(
     "olrsc2",
     lambda task: OLRSC(
         task.n_clusters,
+        n_epochs=2,
         batch_size=1,
+        lambda2=task.n_features**-0.5,
         atoms=pcp_atoms,
         assign_labels="spectral",
         random_state=task.seed,
