@@ -75,7 +75,7 @@ def test_a_failed_save_leaves_the_old_file(path, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version 2.*upgrade"),
+        ({"version": 3}, "version 3.*upgrade"),
         ({"class": "sklearn.KMeans"}, "not an estimator"),
         ({"class": "streambasis.save_model"}, "not an estimator"),
         ({"state": {"labels_": {"array": "pickled"}}}, "allow_pickle"),

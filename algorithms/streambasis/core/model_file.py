@@ -16,9 +16,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 
 from streambasis.core.atomic import replacing
+from streambasis.core.migration import from_version_1
 
 FORMAT = "streambasis-model"
-VERSION = 1
+VERSION = 2
 REGISTRY = "streambasis.estimators"  # entry points: further packages whose estimators are stored
 _MAX_BYTES = 32 * 2**30
 _MAX_JSON_BYTES = 2**28
@@ -98,10 +99,10 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[Any, dict[str, Any]]:
     document = json.loads(archive.read("model.json"))
     if document["format"] != FORMAT:
         raise ValueError(f"its format is {document['format']!r}")
-    if document["version"] != VERSION:
+    if document["version"] not in (1, VERSION):
         raise ValueError(
-            f"it has format version {document['version']}, and this release reads version "
-            f"{VERSION}; upgrade streambasis"
+            f"it has format version {document['version']}, and this release reads versions "
+            f"1 to {VERSION}; upgrade streambasis"
         )
     kind = _estimator_class(document["class"])
     if kind is None:
@@ -110,6 +111,8 @@ def _read_archive(archive: zipfile.ZipFile) -> tuple[Any, dict[str, Any]]:
         {key: _decode(value, archive) for key, value in document[part].items()}
         for part in ("state", "extras")
     )
+    if document["version"] == 1:
+        state = from_version_1(kind, state)
     estimator = kind()  # Settings added since the file was written get their defaults.
     getattr(estimator, "_restore_state", vars(estimator).update)(state)
     return estimator, extras
