@@ -34,7 +34,9 @@ class Stored:
             raise ValueError(f"{key} is {value}, but should be finite and not negative")
         return value
 
-    def array(self, key: str, shape: tuple[int | None, ...], *dtypes: Any) -> np.ndarray:
+    def array(
+        self, key: str, shape: tuple[int | None, ...], *dtypes: Any, gaps: bool = False
+    ) -> np.ndarray:
         """A finite array of one of these types. None in the shape is any length but 0."""
         array = self.of_type(key, np.ndarray)
         if array.ndim != len(shape) or not all(
@@ -45,7 +47,7 @@ class Stored:
             raise ValueError(f"{key} has shape {array.shape}, but {needed} is needed")
         if (native := array.dtype.newbyteorder("=")) not in dtypes:
             raise ValueError(f"{key} holds {array.dtype}, not {np.dtype(dtypes[-1])}")
-        if array.dtype != object and not np.isfinite(array).all():
+        if array.dtype != object and not (np.isfinite(array) | (gaps and np.isnan(array))).all():
             raise ValueError(f"{key} contains NaN or infinity")
         return np.ascontiguousarray(array, native)
 

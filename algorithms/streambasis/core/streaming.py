@@ -123,9 +123,10 @@ class Stream:
         return {f"_{name}": value for name, value in vars(self).items()}
 
     @classmethod
-    def restored(cls, file: Stored) -> Self:
+    def restored(cls, file: Stored, gaps: bool = False) -> Self:
+        """With `gaps`, its rows may hold NaN."""
         p = file.count("n_features_in_")
-        reservoir = file.array("_reservoir", (None, p), *FLOATS)
+        reservoir = file.array("_reservoir", (None, p), *FLOATS, gaps=gaps)
         n_pending = len(file.of_type("_pending", np.ndarray))
         return cls(
             file.of_type("_random", np.random.RandomState),
@@ -133,7 +134,7 @@ class Stream:
             file.count("_seed"),
             reservoir,
             file.array("_reservoir_origins", (len(reservoir),), np.int64),
-            file.array("_pending", (n_pending, p), reservoir.dtype),
+            file.array("_pending", (n_pending, p), reservoir.dtype, gaps=gaps),
             file.count("_n_offered"),
             checked_half_life(file.values.get("_half_life")),
         )
