@@ -2,8 +2,10 @@ from itertools import islice
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import load_iris, make_blobs
 from sklearn.decomposition import NMF
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 from streambasis_baselines import MF, ConvexMF, cvxmf
@@ -54,7 +56,7 @@ def test_cvxmf_atoms_are_convex_combinations():
 @pytest.mark.filterwarnings("ignore:The multiplicative update")
 def test_mf_is_scikit_learns_on_the_shifted_data():
     X = 200 * normalize(load_iris().data - 2)
-    model = MF(3, max_iter=55, tol=0, random_state=0).fit(X)
+    model = MF(3, solver="mu", offset="relative", max_iter=55, tol=0, random_state=0).fit(X)
     assert model.shift_ == pytest.approx(0.1 - X.min())
     reference = NMF(3, init="nndsvd", solver="mu", max_iter=55, tol=0, random_state=0)
     codes = reference.fit_transform(X + model.shift_)
@@ -63,8 +65,37 @@ def test_mf_is_scikit_learns_on_the_shifted_data():
     np.testing.assert_allclose(model.components_, typical * normalize(reference.components_))
 
 
-def test_a_callback_does_not_change_mf():
+@pytest.mark.parametrize("solver", ["cd", "mu"])
+def test_a_callback_does_not_change_mf(solver):
     X, seen = load_iris().data, []
-    watched = MF(3, callback=lambda model: seen.append(model.n_iter_), random_state=0).fit(X)
+    plain = MF(3, solver=solver, random_state=0).fit(X)
+    watched = MF(**plain.get_params() | {"callback": lambda model: seen.append(model.n_iter_)})
+    np.testing.assert_allclose(watched.fit(X).codes_, plain.codes_, atol=1e-9)
     assert seen == list(range(1, watched.n_iter_ + 1, 10))
-    np.testing.assert_allclose(watched.codes_, MF(3, random_state=0).fit(X).codes_, atol=1e-9)
+
+
+SIZES_AND_UNITS = [(30, 1e-6), (300, 1), (1000, 1e6)]
+
+
+@pytest.mark.parametrize("n, unit", SIZES_AND_UNITS)
+def test_mf_fits_exact_data_of_rank_three(n, unit):
+    random = np.random.default_rng(n)
+    X = unit * random.random((n, 3)) @ random.gamma(0.5, size=(3, 40))
+    model = MF(3, cluster_on=None, random_state=0).fit(X)
+    assert np.linalg.norm(X - model.codes_ @ model.components_) < 1e-3 * np.linalg.norm(X)
+
+
+@pytest.mark.parametrize("n, unit", SIZES_AND_UNITS)
+@pytest.mark.parametrize("noise, baseline", [(0.05, 0), (0.15, 0), (0.05, -0.3)])
+def test_mf_finds_the_peaks_of_spectra_that_dip_below_zero(n, unit, noise, baseline):
+    random = np.random.default_rng(n)
+    peaks = np.exp(-0.5 * ((np.arange(120) - np.array([[20], [60], [95]])) / 5) ** 2)
+    X = random.dirichlet([0.3] * 3, n) @ peaks + random.normal(baseline, noise, (n, 120))
+    model = MF(3, cluster_on=None, random_state=0).fit(unit * X)
+    assert cosine_similarity(peaks, model.components_).max(axis=1).min() > 0.95
+    assert model.shift_ / unit == pytest.approx(-baseline, rel=0.5)
+
+
+def test_mf_clusters_data_that_are_really_signed():
+    X, y = make_blobs(200, 10, centers=4, center_box=(-20, 0), random_state=0)
+    assert adjusted_rand_score(y, MF(4, random_state=0).fit_predict(X)) == 1
