@@ -54,6 +54,7 @@ def made_up_runs(folder):
         "n_features": 20,
         "n_clusters": 4,
         "cpu": "an abacus",
+        "cpu_seconds": 3,
     }
     usual |= {"fit_seconds": 2, "label_seconds": 1, "largest_share": 0.2, "other_machine": False}
     methods = [("olrsc", "OLRSC", "ok"), ("mine", AWKWARD, "ok"), ("lrr", "LRR", "timeout")]
@@ -95,7 +96,7 @@ def test_every_figure_comes_in_three_forms(results):
 
 
 def test_numbers_are_means_of_the_finished_runs(results):
-    cells = pd.read_csv(results / "figures/accuracy_time.csv")
+    cells = pd.read_csv(results / "figures/accuracy_time.csv").query("dataset != '(mean)'")
     assert set(cells["method"]) == {"olrsc", "mine"}
     expected = np.tile([65, np.std([60, 70], ddof=1), 3, 2], (4, 1))
     np.testing.assert_allclose(cells[["accuracy", "accuracy_sd", "seconds", "n_seeds"]], expected)
@@ -136,12 +137,11 @@ def test_the_level_of_chance_is_the_share_of_the_dimensions(results):
 def test_every_point_has_a_label_that_covers_no_other(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "paper_tables/runs.csv", tmp_path)
     evidence = Evidence(tmp_path)
-    evidence.runs = evidence.runs.query("dataset in ['mnist-10k', 'iris']")
     with style.paper_style():
         figure, cells = draw.accuracy_time(evidence)
         figure.draw_without_rendering()
     boxes = [[text.get_bbox_patch().get_extents() for text in panel.texts] for panel in figure.axes]
-    assert sum(map(len, boxes)) == len(cells)
+    assert sum(map(len, boxes)) == sum(cells["dataset"] == "(mean)")
     assert all(box.padded(-1).count_overlaps(panel) == 1 for panel in boxes for box in panel)
 
 

@@ -1,6 +1,7 @@
 """Every figure's name and caption. The rules read this too, so it imports nothing."""
 
 _SPREAD = "Bands are one standard deviation over seeds."
+_LEVELS = "A dashed level is the final value of a method that has no trace."
 _MAP = (
     "Large markers are atoms and black crosses are representatives. t-SNE draws even a distant "
     "atom beside its nearest samples, so each title gives the atoms' remoteness: their median "
@@ -13,16 +14,16 @@ CAPTIONS = {
     "one standard deviation over seeds.",
     "sensitivity": "Accuracy at each point of a grid of settings, a panel for each setting that "
     f"varies. The dashed level is the method's fixed setting. {_SPREAD}",
-    "accuracy_time": "Accuracy against the time for fit and labels, for every method of the "
-    "benchmarks, the papers' two tables and the controls. A method that ran on a data set in "
-    "several of them has its point from the first. The line is the Pareto front: "
-    "no method is both faster and more accurate than one named on it. The others carry their "
-    "number in the legend. Hollow markers were timed on another machine.",
+    "accuracy_time": "Mean accuracy against the time for fit and labels, as a geometric mean. A "
+    "panel holds the methods of one table that ran on all the data sets named, and the papers' "
+    "tables are joined by the controls. The line is the Pareto front: no method is both faster and "
+    "more accurate than one named in bold. The CSV has each data set apart. The benchmarks' data "
+    "sets shaped NeighborCut's design, which flatters it.",
     "recovery_map": "The share of the true subspaces' variance that each method's basis "
     "expresses. PCA is a control. White dots mark cells less than 0.05 above chance, which is "
     "a random basis of the same size. Grey cells have no finished run.",
-    "recovery_convergence": "Expressed variance as the online methods see more samples, with the "
-    f"batch methods' final values as dashed levels, and each method's processor time. {_SPREAD}",
+    "recovery_convergence": "Expressed variance as the online methods see more samples, and each "
+    f"method's processor time. {_LEVELS} {_SPREAD}",
     "rank_influence": "Recovery and accuracy for several sizes d of the basis. Dotted levels "
     f"are chance: d/p for a random basis, and the largest class's share. {_SPREAD}",
     "mixture_embedding": f"Gaussian mixtures, coloured by component. {_MAP}",
@@ -30,7 +31,7 @@ CAPTIONS = {
     f"number of steps at every n. A curve ends where larger runs were skipped or failed. {_SPREAD}",
     "factorization_convergence": "Reconstruction error against time, with least-squares codes for "
     "every method. cvxMF starts from k-means, close to its final error; the right panel shows the "
-    f"rest of its way. The clock is stopped while the error is measured. {_SPREAD}",
+    f"rest of its way. The clock is stopped while the error is measured. {_LEVELS} {_SPREAD}",
     "mnist_atoms": "Each method's atoms as images. Under an atom of online cvxMF stand the real "
     "samples that weigh most in it.",
     "pbmc_embedding": f"The samples of the data set named above the panels, by class. {_MAP}",

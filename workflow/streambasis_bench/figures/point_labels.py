@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-SIZE = 6.5  # points, as are all lengths here
-MARKER = 2.5  # half the width of what a marker covers
-REACHES = (3.5, 7, 11, 16, 22, 30)
+SIZE = 8  # points, as are all lengths here
+MARKER = 3  # half the width of what a marker covers
+REACHES = (4, 9, 14, 20, 28, 38)
 ANGLES = np.radians([0, 90, 180, 270, 45, 135, 225, 315, 22, 68, 112, 158, 202, 248, 292, 338])
 
 

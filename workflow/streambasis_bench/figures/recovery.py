@@ -8,8 +8,10 @@ from streambasis_bench.figures.style import (
     GREY,
     Drawn,
     band,
+    final_levels,
+    footnote,
     legend_above,
-    look,
+    marked_labels,
     method_bands,
     no_runs,
     over_seeds,
@@ -66,22 +68,23 @@ def recovery_convergence(evidence: Evidence) -> Drawn:
     finals = over_seeds(runs, keys, ev="ev", fit_seconds="fit_seconds", cpu_seconds="cpu_seconds")
     traces = evidence.traces("recovery_convergence").rename(columns={"step": "samples_seen"})
     curves = over_seeds(traces, [*keys, "samples_seen"], ev="value")
+    labels, marks = marked_labels(runs, traced=set(traces["method"]))
+    lines, ends = (rows.assign(label=rows["method"].map(labels)) for rows in (curves, finals))
     # The paper draws the curves for all but ρ = 0.1.
     shares = [share for share in np.unique(finals["corruption"]) if share != 0.1]
-    figure, (*axes, timing) = panels(len(shares) + 1, 2, 2.0)
+    figure, (*axes, timing) = panels(len(shares) + 1, 2, 2.0, 0.8)
     for panel, share in zip(axes, shares, strict=True):
-        online = curves[curves["corruption"] == share]
+        online, here = lines[lines["corruption"] == share], ends[ends["corruption"] == share]
         method_bands(panel, online, "samples_seen", "ev", markevery=0.25)
-        levels = finals[(finals["corruption"] == share) & ~finals["method"].isin(online["method"])]
-        for place, level in enumerate(levels.itertuples()):
-            # Levels often coincide, so their dashes take turns.
-            dashes = (3 * place, (3, 3 * len(levels) - 3 or 3))
-            panel.axhline(level.ev, color=look(level.method)["color"], linestyle=dashes)
+        final_levels(panel, here[~here["method"].isin(online["method"])], "ev")
         panel.set(title=f"ρ = {share:g}", xlabel="Samples seen", ylabel="Expressed variance")
         panel.set(xlim=(0, runs["n_samples"].max()), ylim=(0, 1.04))
     timing.set(title="Time", xlabel=CORRUPTION, ylabel="Processor time (s)", yscale="log")
-    method_bands(timing, finals, "corruption", "cpu_seconds")
-    legend_above(figure, 6)
+    is_traced = ends["method"].isin(lines["method"])
+    method_bands(timing, ends[is_traced], "corruption", "cpu_seconds")
+    method_bands(timing, ends[~is_traced], "corruption", "cpu_seconds", linestyle="--")
+    legend_above(figure, 3, handlelength=3)
+    footnote(figure, marks)
     parts = [curves.assign(kind="trace"), finals.assign(kind="final")]
     return figure, concat(part for part in parts if len(part))
 

@@ -1,7 +1,7 @@
 """One colour and marker for each method, and the layout that the figures share."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from streambasis.core.atomic import replacing
+from streambasis_bench.tables.layout import MARKS
 
 Drawn = tuple[Figure, pd.DataFrame]
 WIDTH = 5.5  # inches, the column of a one-column paper
@@ -133,6 +134,37 @@ def band(axes: Axes, rows: pd.DataFrame, x: str, y: str, **line: Any) -> None:
 def method_bands(axes: Axes, rows: pd.DataFrame, x: str, y: str, **line: Any) -> None:
     for (method, label), curve in rows.groupby(["method", "label"], sort=False):
         band(axes, curve, x, y, label=plain(label), **look(method), **line)
+
+
+def final_levels(axes: Axes, finals: pd.DataFrame, y: str) -> None:
+    """A dashed level for each row: the final value of a method that has no trace."""
+    for place, (_, final) in enumerate(finals.iterrows()):
+        # Levels often coincide, so their dashes take turns.
+        dashes = (3 * place, (3, 3 * len(finals) - 3 or 3))
+        axes.axhline(final[y], color=look(final["method"])["color"], linestyle=dashes)
+
+
+def marked_labels(
+    runs: pd.DataFrame, traced: Collection[str] | None = None
+) -> tuple[dict[str, str], str]:
+    """Each method's label in a figure of times, and the footnote that explains its marks.
+
+    If `traced` is given, a method that is not in it is called a final level.
+    """
+    flags = runs.assign(float32=runs["dtype"] == "float32").groupby("method")
+    labels, footnotes = flags["label"].first(), []
+    for key in ("other_machine", "float32"):
+        (mark, meaning), is_marked = MARKS[key], flags[key].any()
+        labels[is_marked] += mark
+        footnotes += [f"{mark} {meaning}"] if is_marked.any() else []
+    if traced is not None:
+        labels[~labels.index.isin(traced)] += " (final level)"
+    return labels.to_dict(), "  ".join(footnotes)
+
+
+def footnote(figure: Figure, text: str) -> None:
+    if text:
+        figure.supxlabel(text, size=7, x=0.01, ha="left")
 
 
 def no_runs(message: str = "No finished runs for this figure") -> Drawn:

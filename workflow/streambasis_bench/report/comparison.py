@@ -7,13 +7,13 @@ import pandas as pd
 
 from streambasis_bench.report.page import Table, write_report
 from streambasis_bench.results.runs_file import OF_REPRESENTATIONS
-from streambasis_bench.tables.layout import full_text, legend, write_table
+from streambasis_bench.tables.layout import full_text, legend, with_whole_time, write_table
 from streambasis_bench.tables.metrics import METRICS, SCORES
 from streambasis_bench.tables.standing import standing
 from streambasis_bench.tables.summary import summarise
 
-SHOWN = (*SCORES, "fit_seconds", "label_seconds", *OF_REPRESENTATIONS)
-PRINTED = ["Method", *(METRICS[name].title for name in ("accuracy", "nmi", "fit_seconds"))]
+SHOWN = (*SCORES, "total_seconds", "fit_seconds", "label_seconds", *OF_REPRESENTATIONS)
+PRINTED = ["Method", *(METRICS[name].title for name in ("accuracy", "nmi", "total_seconds"))]
 
 
 def remarks(runs: pd.DataFrame) -> list[str]:
@@ -39,6 +39,7 @@ def write_comparison(
     # `protocol` says more of the scaling than the legend could.
     cells = summarise(runs.drop(columns="row_length"), SHOWN)
     write_table(cells, folder / "comparison", protocol)
+    cells = with_whole_time(cells)
     accuracy = cells[cells["metric"] == "accuracy"].set_index("method")
     accuracy = accuracy.sort_values("mean", ascending=False, kind="stable")
     table = pd.DataFrame({"Method": accuracy["label"]})

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.results.traces import read_traces
 from streambasis_bench.running.listing import Scoring
-from streambasis_bench.running.records import read_arrays
 
 
 class Evidence:
@@ -47,14 +47,8 @@ class Evidence:
         return runs[runs["seed"] == runs["seed"].min()]
 
     def traces(self, experiment: str) -> pd.DataFrame:
-        """A row for each point that a run's callback recorded."""
-        keys, parts = ["method", "label", "corruption", "seed"], ["step", "seconds", "value"]
-        rows = []
-        for run in self.of(experiment).itertuples():
-            arrays = read_arrays(self.folder, run)
-            points = zip(*(arrays.get(f"trace_{part}", ()) for part in parts), strict=True)
-            rows += [(*(getattr(run, key) for key in keys), *point) for point in points]
-        return pd.DataFrame(rows, columns=keys + parts)
+        """A row for each point that a run's callback recorded, borrowed runs included."""
+        return read_traces(self.folder, self.of(experiment))
 
     def measured(self, name: str) -> pd.DataFrame:
         """A file of `claims/`; empty if a filtered run left its job out."""

@@ -10,8 +10,8 @@ from streambasis.analysis.io.csv_files import read_csv, write_csv
 from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.names import STATUSES, dataset_name
 from streambasis_bench.tables.repeats import TUNED
-from streambasis_bench.tables.summary import MEAN
-from streambasis_bench.tables.writers import write_latex, write_markdown
+from streambasis_bench.tables.summary import MEAN, with_best
+from streambasis_bench.tables.writers import Bold, write_latex, write_markdown
 
 SEEDS_LEGEND = "Mean ± standard deviation, with the number of seeds in parentheses."
 MARKS = {
@@ -31,8 +31,10 @@ def legend(cells: pd.DataFrame, opening: str = SEEDS_LEGEND) -> str:
     """What a reader needs for these cells, and no more."""
     sentences = [opening, _protocol(cells)]
     sentences += [" ".join(MARKS[key]) for key in MARKS if cells[key].astype(bool).any()]
-    if (cells["part"].str.endswith(" motions") & (cells["metric"] == "fit_seconds")).any():
+    if (cells["part"].str.endswith(" motions") & cells["metric"].str.endswith("_seconds")).any():
         sentences.append("Times are sums over the sequences.")
+    if (cells["metric"] == "fit_seconds").any():
+        sentences.append("Fit time leaves out the labelling, where a method does that afterwards.")
     quoted = cells.dropna(subset="published")
     if quoted["verdict"].astype(bool).any():
         sentences.append(VERDICT_LEGEND)
@@ -98,10 +100,28 @@ def grid(cells: pd.DataFrame, metric: str, text: Callable[[Any], str] = full_tex
     return pd.DataFrame(rows, columns=["Data set", *map(labels.get, methods)], dtype=object)
 
 
-def write_table(cells: pd.DataFrame, stem: Path, remark: str = "") -> None:
-    """Write `stem` as .csv, .md and .tex."""
-    grids = {METRICS[metric].title: grid(cells, metric) for metric in cells["metric"].unique()}
-    note = f"{legend(cells)} {remark}" if len(cells) else "This run has no cells in this table."
+def with_whole_time(cells: pd.DataFrame) -> pd.DataFrame:
+    """Fit time flatters the methods that label afterwards, so the whole time takes its place."""
+    has_whole = (cells["metric"] == "total_seconds").any()
+    return cells[cells["metric"] != "fit_seconds"] if has_whole else cells
+
+
+def _with_best_in_bold(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+    rows = with_best(cells[cells["metric"] == metric], metric)
+    has_rivals = rows.groupby(["dataset", "part"])["mean"].transform("count") > 1
+    rows["best"] &= has_rivals & (metric != "fit_seconds")
+    return grid(rows, metric, lambda cell: (Bold if cell.best else str)(full_text(cell)))
+
+
+def write_table(cells: pd.DataFrame, stem: Path, remark: str = "", place: str = "") -> None:
+    """Write `stem` as .csv, .md and .tex. Each caption ends in the table's `place` in a paper."""
+    shown, grids = with_whole_time(cells), {}
+    for metric in shown["metric"].unique():
+        caption = ", ".join(filter(None, [METRICS[metric].title, place]))
+        grids[caption] = _with_best_in_bold(shown, metric)
+    note = "This run has no cells in this table."
+    if len(cells):
+        note = f"{legend(shown, f'{SEEDS_LEGEND} Bold marks the best of a row.')} {remark}"
     write_csv(cells, stem.with_suffix(".csv"))
     write_markdown(grids, stem.with_suffix(".md"), note)
     write_latex(grids, stem.with_suffix(".tex"), note)

@@ -34,6 +34,7 @@ METRICS = {
     "subspace_error": Metric("Subspace-preserving error (%)", 100, lower_is_better=True),
     "connectivity": Metric("Connectivity"),
     "ev": Metric("Expressed variance"),
+    "total_seconds": Metric("Time for fit and labels (s)", lower_is_better=True, is_cost=True),
     "fit_seconds": Metric("Fit time (s)", lower_is_better=True, is_cost=True),
     "label_seconds": Metric("Labelling time (s)", lower_is_better=True, is_cost=True),
     "peak_mb": Metric("Peak memory (MB)", lower_is_better=True, is_cost=True),

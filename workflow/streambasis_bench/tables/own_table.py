@@ -6,18 +6,10 @@ from typing import Any
 import pandas as pd
 
 from streambasis_bench.tables.layout import grid, mean_and_spread, remarks
-from streambasis_bench.tables.metrics import METRICS
 from streambasis_bench.tables.ranks import ALPHA, Ranking
 from streambasis_bench.tables.repeats import TUNED
+from streambasis_bench.tables.summary import with_best as with_best
 from streambasis_bench.tables.writers import Bold
-
-
-def with_best(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """Add `best`: whether a fixed setting's mean, as printed, is its row's best."""
-    kind = METRICS[metric]
-    printed = kind.printed(cells["mean"]).where(cells["tuned_to"] == "")
-    rows = printed.groupby([cells["dataset"], cells["part"]])
-    return cells.assign(best=printed == rows.transform("min" if kind.lower_is_better else "max"))
 
 
 def arranged(cells: pd.DataFrame, orders: Mapping[str, Sequence[str]]) -> pd.DataFrame:

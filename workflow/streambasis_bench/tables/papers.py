@@ -8,19 +8,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis_bench.results.places import place_of
 from streambasis_bench.results.runs_file import OF_REPRESENTATIONS, read_runs
 from streambasis_bench.tables.layout import write_table
 from streambasis_bench.tables.metrics import ERRORS
 from streambasis_bench.tables.summary import mean_rows, summarise
 
 PUBLISHED = Path(__file__).parents[1] / "published"
+TIMES = ("fit_seconds", "total_seconds")
 METRICS = {
-    "benchmarks": ("accuracy", *OF_REPRESENTATIONS, "fit_seconds"),
-    "motion": (*ERRORS, *OF_REPRESENTATIONS, "fit_seconds"),
+    "benchmarks": ("accuracy", *OF_REPRESENTATIONS, *TIMES),
+    "motion": (*ERRORS, *OF_REPRESENTATIONS, *TIMES),
     "subspace_clustering": ("accuracy", *OF_REPRESENTATIONS, "fit_seconds"),
     "labelling_time": ("label_seconds",),
     "matrix_factorization": ("purity", "accuracy", "fit_seconds"),
-    "controls": ("accuracy", "purity", *OF_REPRESENTATIONS, "fit_seconds"),
+    "controls": ("accuracy", "purity", *OF_REPRESENTATIONS, *TIMES),
 }
 LABELLING_STEPS = {"olrsc": "Spectral step (OLRSC)", "olrsc-f": "k-means (OLRSC-F)"}
 # Rows that stand beside a published one although their data differ from it.
@@ -53,7 +55,8 @@ def main(folder: str, *names: str) -> None:
     """Write the tables that are named, or else all."""
     runs = read_runs(Path(folder))
     for table in names or METRICS:
-        write_table(table_cells(runs, table), Path(folder, "paper_tables", table))
+        stem = Path(folder, "paper_tables", table)
+        write_table(table_cells(runs, table), stem, place=place_of(table))
 
 
 if __name__ == "__main__":

@@ -33,6 +33,9 @@ def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     defaults |= {"label": runs["method"], "requested": runs["dataset"]}
     defaults["row_scaling"] = runs["row_length"].map(_scaling) if "row_length" in runs else ""
     runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
+    runs["total_seconds"] = runs["total_seconds"].fillna(
+        runs["fit_seconds"] + runs["label_seconds"]
+    )
     if "seed" not in runs:
         runs["seed"] = runs.groupby(_ONE_RUN[:-1]).cumcount()
     return runs.reset_index(drop=True)
@@ -94,8 +97,9 @@ def join_problems(runs: pd.DataFrame) -> pd.DataFrame:
     if (runs["sequence"] == "").all():
         return runs
     ways = dict.fromkeys([*METRICS, "largest_share"], "mean")
-    ways |= {"fit_seconds": "sum", "label_seconds": "sum", "peak_mb": "max"}
-    ways |= {"median_error": "median"} | ({"cpu_seconds": "sum"} if "cpu_seconds" in runs else {})
+    ways |= dict.fromkeys(["total_seconds", "fit_seconds", "label_seconds"], "sum")
+    ways |= {"median_error": "median", "peak_mb": "max"}
+    ways |= {"cpu_seconds": "sum"} if "cpu_seconds" in runs else {}
     seeds = runs.groupby([*CELL, "seed"], sort=False, dropna=False)
     joined = runs.assign(**{name: seeds[name].transform(way) for name, way in ways.items()})
     failures = runs["status"].where(runs["status"] != "ok").groupby(seeds.ngroup())

@@ -91,6 +91,14 @@ def _cell(seeds: pd.DataFrame, metric: str, paper: dict[str, Any]) -> dict[str, 
     }
 
 
+def with_best(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Add `best`: whether a fixed setting's mean, as printed, is its row's best."""
+    kind = METRICS[metric]
+    printed = kind.printed(cells["mean"]).where(cells["tuned_to"] == "")
+    rows = printed.groupby([cells["dataset"], cells["part"]])
+    return cells.assign(best=printed == rows.transform("min" if kind.lower_is_better else "max"))
+
+
 def means_by_row(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
     """A row per data set and part, and a column per method; none for what has no number at all.
 
