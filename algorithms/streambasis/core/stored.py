@@ -4,9 +4,12 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 FLOATS = (np.float32, np.float64)
 INTEGERS = (np.int32, np.int64)
+# None is any length but 0. A name is any length, on which all arrays that use the name must agree.
+Shape = tuple[int | str | None, ...]
 
 
 class Stored:
@@ -14,6 +17,7 @@ class Stored:
 
     def __init__(self, values: dict[str, Any]) -> None:
         self.values = values
+        self.lengths: dict[str, int] = {}
 
     def has(self, key: str) -> bool:
         return self.values.get(key) is not None
@@ -35,28 +39,48 @@ class Stored:
         return value
 
     def array(
-        self, key: str, shape: tuple[int | None, ...], *dtypes: Any, gaps: bool = False
-    ) -> np.ndarray:
-        """A finite array of one of these types. None in the shape is any length but 0."""
-        array = self.of_type(key, np.ndarray)
-        if array.ndim != len(shape) or not all(
-            size > 0 if wanted is None else size == wanted
-            for size, wanted in zip(array.shape, shape, strict=True)
-        ):
-            needed = str(shape).replace("None", "any")
-            raise ValueError(f"{key} has shape {array.shape}, but {needed} is needed")
+        self, key: str, shape: Shape, *dtypes: Any, gaps: bool = False, or_sparse: bool = False
+    ) -> Any:
+        """A finite array of this shape and one of these types. With `gaps` it may hold NaN."""
+        is_sparse = or_sparse and sparse.issparse(self.values.get(key))
+        array = self.values[key] if is_sparse else self.of_type(key, np.ndarray)
+        if array.ndim != len(shape) or not all(map(self._fits, array.shape, shape)):
+            needed = ", ".join(str(self.lengths.get(str(size), size)) for size in shape)
+            raise ValueError(
+                f"{key} has shape {array.shape}, but ({needed.replace('None', 'any')}) is needed"
+            )
         if (native := array.dtype.newbyteorder("=")) not in dtypes:
             raise ValueError(f"{key} holds {array.dtype}, not {np.dtype(dtypes[-1])}")
-        if array.dtype != object and not (np.isfinite(array) | (gaps and np.isnan(array))).all():
+        values = array.data if is_sparse else array
+        if native.kind == "f" and (np.isinf(values) if gaps else ~np.isfinite(values)).any():
             raise ValueError(f"{key} contains NaN or infinity")
-        return np.ascontiguousarray(array, native)
+        return array if is_sparse else np.ascontiguousarray(array, native)
 
-    def factors(self, key: str, n: int) -> None:
+    def _fits(self, length: int, wanted: int | str | None) -> bool:
+        if isinstance(wanted, str):
+            return length == self.lengths.setdefault(wanted, length)
+        return length > 0 if wanted is None else length == wanted
+
+    def indices(self, key: str, shape: Shape, below: int) -> np.ndarray:
+        """An array of whole numbers from 0 to `below`, exclusive."""
+        array = self.array(key, shape, *INTEGERS)
+        if array.size and not 0 <= array.min() <= array.max() < below:
+            raise ValueError(f"{key} holds numbers outside 0 to {below - 1}")
+        return array
+
+    def items(self, key: str, count: int) -> "Stored":
+        """A tuple or list of so many values, under the keys `key.0`, `key.1` and so on."""
+        if not isinstance(items := self.values.get(key), tuple | list) or len(items) != count:
+            raise ValueError(f"{key} should be a sequence of {count} array(s)")
+        part = Stored({f"{key}.{place}": item for place, item in enumerate(items)})
+        part.lengths = self.lengths
+        return part
+
+    def factors(self, key: str, n: int | str) -> None:
         """Check a pair whose product is n×n."""
-        U, Vt = (Stored({key: factor}) for factor in self.of_type(key, tuple))
-        rank = U.of_type(key, np.ndarray).shape[-1]
-        U.array(key, (n, rank), *FLOATS)
-        Vt.array(key, (rank, n), *FLOATS)
+        pair = self.items(key, 2)
+        pair.array(f"{key}.0", (n, "rank"), *FLOATS)
+        pair.array(f"{key}.1", ("rank", n), *FLOATS)
 
     def public(self) -> dict[str, Any]:
         """The settings and the documented attributes."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from streambasis.neighbors.reduction import Basis, principal_basis
 from streambasis.neighbors.reference import Reference
 from streambasis.neighbors.search import objective
 from streambasis.neighbors.settings import CUT, MIXTURE, TREE, Search, Verdict
-from streambasis.neighbors.tables import Table, make_table
+from streambasis.neighbors.tables import TableEncoding, make_encoding
 from streambasis.neighbors.variables import table_variables
 from streambasis.neighbors.views import VIEWS, View, make_views
 
@@ -30,22 +29,19 @@ BASIS_ROWS = 6000
 class Model:
     """A node is a distinct kept row."""
 
-    table: Table | None
+    table: TableEncoding | None
     basis: Basis
     view: View
     index: Index
     neighbours: Neighbours
     nodes: np.ndarray  # each kept row's node
+    copies: np.ndarray  # the rows for which each node stands
     verdict: Verdict
     labels: np.ndarray  # each node's cluster
     candidate: str = CUT
     cut: float = 0.0
-    reference: Reference | None = None  # none in the models of release f03ccc6
+    reference: Reference | None = None  # for novelty; it is made last, from the clusters
     other_counts: list[int] | None = None  # if the search for the number has left them
-
-    @cached_property
-    def copies(self) -> np.ndarray:
-        return np.bincount(self.nodes)
 
     def cloud(self) -> Cloud:
         points = self.index.points[np.argsort(self.index.rows)]
@@ -70,7 +66,7 @@ def build(
     `order` is a random order of the rows, and `plain` whether they still have the user's columns.
     """
     report(f"Reducing {len(order):,} rows")
-    table = None if is_category is None else make_table(rows[order[:FINAL_ROWS]], is_category)
+    table = None if is_category is None else make_encoding(rows[order[:FINAL_ROWS]], is_category)
     rows = table.apply(rows) if table else rows
     rank = int(np.clip(10 * (search.n_clusters or 25), 100, 400))
     basis, standardizing = principal_basis(rows[np.sort(order[:BASIS_ROWS])], rank, search.seed)
@@ -97,7 +93,8 @@ def build(
     index = make_index(points, view.metric, run)
     neighbours = find_neighbours(index, search.n_neighbors, run)
     report("Cutting the graph")
-    blank = Model(table, basis, view, index, neighbours, nodes, verdict, np.zeros(n, np.int32))
+    labels = np.zeros(n, np.int32)
+    blank = Model(table, basis, view, index, neighbours, nodes, copies, verdict, labels)
     return clustered(blank, search, run), Z
 
 

@@ -15,7 +15,9 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from streambasis.core.checks import check_counts, check_positive
+from streambasis.core.fading import LEAST_ROWS_PER_CLUSTER, checked_half_life
 from streambasis.core.lazy import is_dask_array
+from streambasis.core.stored import Stored
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import numbering, stored, voting
 from streambasis.neighbors.count import other_counts, supports
@@ -24,13 +26,22 @@ from streambasis.neighbors.model import Model, build, clustered
 from streambasis.neighbors.novelty import novelty, with_reference
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.rows import checked_rows, n_bytes
-from streambasis.neighbors.sample import Sample, change_basis, empty_sample, keys, settle, step
+from streambasis.neighbors.sample import (
+    Sample,
+    change_basis,
+    empty_sample,
+    random_order,
+    set_fading,
+    settle,
+    step,
+)
 from streambasis.neighbors.settings import CANDIDATES, Search
 from streambasis.neighbors.tables import find_categories
 from streambasis.neighbors.views import COLUMNS, VIEWS
 
 MAX_NEIGHBORS = 200
 REDUCED_ABOVE = 2**25  # bytes; `fit` keeps a larger sample in its reduced coordinates only
+LEAST_ROWS = 100  # that a half-life leaves; among fewer the choice of view is uncertain
 
 
 class NeighborCut(ClusterMixin, BaseEstimator):
@@ -62,6 +73,9 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         Fixes the sample and the search, whatever the number of threads.
     candidates : str or sequence of str, optional
         Which of "tree", "cut" and "mixture" may give the clusters. By default, all.
+    half_life : float, optional
+        The number of later rows after which a row is half as likely to be kept, so that old
+        classes leave. `fit` then takes its rows as a stream. By default nothing is forgotten.
 
     Attributes
     ----------
@@ -109,6 +123,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         callback: Callable[[Any], Any] | None = None,
         random_state: Any = None,
         candidates: str | Sequence[str] | None = None,
+        half_life: float | None = None,
     ) -> None:
         self.n_clusters = n_clusters
         self.resolution = resolution
@@ -119,6 +134,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         self.callback = callback
         self.random_state = random_state
         self.candidates = candidates
+        self.half_life = half_life
 
     def fit(self, X: Any, y: None = None) -> Self:
         """Find the clusters of X, starting afresh, and label its rows.
@@ -267,6 +283,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
     def _check_settings(self) -> None:
         check_counts(self, "n_clusters", "max_samples", "n_neighbors")
         check_positive(self, "resolution")
+        checked_half_life(self.half_life)
         if (self.n_clusters or 1) > self.max_samples:
             raise ValueError(
                 f"max_samples={self.max_samples} is fewer than n_clusters={self.n_clusters}."
@@ -307,6 +324,8 @@ class NeighborCut(ClusterMixin, BaseEstimator):
             raise ValueError(
                 f"This stream began with max_samples={sample.capacity}; call fit to change it."
             )
+        least_kept = max(LEAST_ROWS, LEAST_ROWS_PER_CLUSTER * (self.n_clusters or 1))
+        set_fading(sample, checked_half_life(self.half_life), least_kept)
         step(sample, X, borrow)
         self._sample: Sample = sample
         self._forget_clusters()
@@ -327,8 +346,8 @@ class NeighborCut(ClusterMixin, BaseEstimator):
 
     def _build(self, reduce: bool) -> Model:
         sample = self._sample
-        rows, indices = settle(sample)
-        order, plain = np.argsort(keys(indices, sample.seed)), sample.basis.axes is None
+        rows = settle(sample)[0]
+        order, plain = random_order(sample), sample.basis.axes is None
         with threaded_map() as run:
             search = self._search()
             model, Z = build(rows, sample.is_category, order, plain, search, run, self._report)
@@ -370,15 +389,17 @@ class NeighborCut(ClusterMixin, BaseEstimator):
             del state["labels_"]
         if self.__sklearn_is_fitted__():
             settle(self._sample)
-            state |= stored.flattened(self._sample, self._cache[0] if self._cache else None)
+            state |= stored.flattened(self._sample, "sample")
+            if self._cache:
+                state |= stored.flattened(self._cache[0], "model")
         return state
 
     def _restore_state(self, state: dict[str, Any]) -> None:
-        self.candidates = None  # not in the files of release f03ccc6
-        self.__dict__.update((key, value) for key, value in state.items() if "." not in key)
-        if "sample.seed" in state:
-            self._sample, model = stored.restored(state, state["n_features_in_"])
-            self._cache = [model] if model else []
+        file = Stored(state)
+        self.__dict__.update((key, value) for key, value in file.public().items() if "." not in key)
+        if file.has("sample.seed"):
+            self._sample = sample = stored.restored_sample(file)
+            self._cache = [stored.restored_model(file, sample)] if file.has("model.labels") else []
 
 
 def _names(given: Any) -> list[str] | None:

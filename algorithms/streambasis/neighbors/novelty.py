@@ -9,7 +9,7 @@ from streambasis.neighbors.model import Model
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.reference import make_reference
 from streambasis.neighbors.views import COLUMNS
-from streambasis.neighbors.voting import VOTERS, ballot, kept_ballot
+from streambasis.neighbors.voting import ballot, kept_ballot
 
 USUAL = 0.99  # the share of the fitted rows whose novelty is at most 1
 LIMIT_ROWS, MEAN_ROWS = 5000, 100  # that set the limits; and at least, for a cluster's mean
@@ -37,10 +37,7 @@ def with_reference(model: Model, rows: Any, order: np.ndarray, basis: Basis) -> 
 def novelty(model: Model, Z: np.ndarray, rows: Any) -> np.ndarray:
     """Of input rows, which are Z in the model's basis."""
     distance, reference = ballot(model, Z).distance(), model.reference
-    if reference is None:
-        kept = model.neighbours.squares[:, :VOTERS]
-        usual = np.quantile(kept.mean(axis=1, dtype=np.float64), USUAL) if kept.size else 0
-        return distance / np.sqrt(usual + 1e-30)
+    assert reference is not None  # Only a model that is still being built has none.
     rows = reference.basis.apply(rows)
     signs = reference.signs(reference.placed(model.table.apply(rows) if model.table else rows))
     return (np.column_stack([distance, signs]) / reference.usual).max(axis=1)

@@ -1,36 +1,35 @@
-"""In a stream the clusters are found anew, and each takes the number of the one it continues."""
+"""A stream's clusters keep their numbers, by a few anchors: rows of the clusters last found."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from streambasis.core.numbering import anchor_rows, count_pairs, lasting_numbers
 from streambasis.neighbors.model import Model
+from streambasis.neighbors.nearest import make_index, nearest
 from streambasis.neighbors.sample import Sample
 from streambasis.neighbors.voting import winners
 
-ANCHORS = 256  # rows, besides one of each cluster
-
 
 def renumbered(model: Model, sample: Sample) -> Model:
-    """A cluster that continues none takes the lowest free number."""
     if sample.anchors is None or sample.anchor_labels is None:
         return model
-    old, k = sample.anchor_labels, model.labels.max() + 1
-    shared = np.zeros((k, old.max() + 1))
-    np.add.at(shared, (winners(model, model.reduced(sample.anchors)), old), 1)
-    new, taken = linear_sum_assignment(shared, maximize=True)
-    continues = shared[new, taken] > 0
-    numbers = np.full(k, -1, np.int32)
-    numbers[new[continues]] = taken[continues]
-    numbers[numbers < 0] = np.setdiff1d(np.arange(k), numbers)[: k - continues.sum()]
-    return replace(model, labels=numbers[model.labels])
+    Z, old = model.reduced(sample.anchors), sample.anchor_labels
+    shape = model.labels.max() + 1, old.max() + 1
+    overlap = count_pairs(winners(model, Z), old, shape)
+    if sample.half_life is not None:
+        # The anchors of a class that has left are voted into some other cluster, and could take
+        # its number. So a pair counts only as far as that cluster's rows lie near them too.
+        nodes = model.nodes[anchor_rows(model.labels[model.nodes])]
+        points = model.index.points[np.argsort(model.index.rows)[nodes]]
+        found, _ = nearest(make_index(model.view.points(Z), model.view.metric), points, 1)
+        overlap = np.minimum(overlap, count_pairs(model.labels[nodes], old[found[:, 0]], shape))
+    return replace(model, labels=lasting_numbers(overlap)[model.labels])
 
 
 def anchors(model: Model, rows: Any) -> tuple[Any, np.ndarray]:
     """Some of the kept rows, and their clusters."""
     labels = model.labels[model.nodes]
-    spread = np.arange(0, len(labels), -(-len(labels) // ANCHORS))
-    chosen = np.union1d(spread, np.unique(labels, return_index=True)[1])
+    chosen = anchor_rows(labels)
     return rows[chosen], labels[chosen]

@@ -1,7 +1,8 @@
-"""The state of a stream, and its step: keep a uniform sample of the rows.
+"""The state of a stream, and its step: keep a sample of the rows.
 
-Each row number has a random key, and the rows with the lowest keys are kept. So the sample does
-not depend on how the stream is cut, and an array's can be drawn from all of its blocks at once.
+Each row number has a random key. The rows with the lowest keys are kept or, with a half-life, those
+that expire last. So the sample does not depend on how the stream is cut, and an array's can be
+drawn from all of its blocks at once.
 """
 
 from dataclasses import dataclass, field, replace
@@ -11,11 +12,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from streambasis.core.fading import expiries, keys, remembered
 from streambasis.core.threads import blocks
 from streambasis.neighbors.reduction import HASHED_WIDTH, NARROW, Basis, hashing_basis
 from streambasis.neighbors.rows import stacked, take
 
 MAX_DENSE_BYTES = 2**29  # wider rows than HASHED_WIDTH are hashed once they would take more
+HIGHEST_KEY = 2**64 - 1
 
 
 @dataclass
@@ -28,13 +31,22 @@ class Sample:
     is_sparse: bool
     basis: Basis = field(default_factory=Basis)  # from an input row to a row as it is kept
     n_seen: int = 0
-    bar: int = 2**64 - 1  # no row with a higher key can enter any more
+    bar: int = HIGHEST_KEY  # no row with a higher key can enter any more
     parts: list[Any] = field(default_factory=list)
     indices: list[np.ndarray] = field(default_factory=list)
     # A few rows of each cluster last found, and its number, by which the next ones are numbered.
     anchors: Any = None
     anchor_labels: np.ndarray | None = None
     is_category: np.ndarray | None = None  # of each column, if the rows come from a table
+    half_life: float | None = None
+    least: int = 0  # so many rows stay, even if they have expired
+
+    @property
+    def room(self) -> int:
+        """The rows that it comes to hold at most. Of a fading stream about 1.44 half-lives stay."""
+        if self.half_life is None:
+            return self.capacity
+        return int(min(self.capacity, max(self.least, 2 * self.half_life)))
 
 
 def empty_sample(
@@ -46,12 +58,13 @@ def empty_sample(
     return Sample(capacity, seed, dtype, is_sparse, is_category=is_category)
 
 
-def keys(indices: np.ndarray, seed: int) -> np.ndarray:
-    """Steele, Lea and Flood's SplitMix64 (2014), which gives no two numbers the same key."""
-    mixed = (indices.astype(np.uint64) + np.uint64(seed << 32)) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
-    return mixed ^ (mixed >> np.uint64(31))
+def set_fading(sample: Sample, half_life: float | None, least: int) -> None:
+    """From the next row on. Rows that the old settings have given up stay out."""
+    if sample.parts and (half_life, least) != (sample.half_life, sample.least):
+        settle(sample)
+    sample.half_life, sample.least = half_life, least
+    if half_life is not None:
+        sample.bar = HIGHEST_KEY
 
 
 def step(sample: Sample, X: Any, borrow: bool = False) -> None:
@@ -62,8 +75,8 @@ def step(sample: Sample, X: Any, borrow: bool = False) -> None:
         offered = np.arange(first + part.start, first + part.stop)
         offered = offered[keys(offered, sample.seed) <= np.uint64(sample.bar)]
         entering = np.concatenate([entering, offered])
-        entering = entering[_lowest(entering, sample)]
-    size = min(first + n, sample.capacity) * p * np.dtype(sample.dtype).itemsize
+        entering = entering[_staying(entering, sample, first + n)]
+    size = min(first + n, sample.room) * p * np.dtype(sample.dtype).itemsize
     is_plain = not sample.is_sparse and sample.basis.axes is None
     if is_plain and p > HASHED_WIDTH and size > MAX_DENSE_BYTES:
         change_basis(sample, hashing_basis(p, sample.seed))
@@ -75,7 +88,7 @@ def step(sample: Sample, X: Any, borrow: bool = False) -> None:
         sample.indices.append(entering)
     sample.n_seen += n
     # Joining copies the sample, so it waits until that is worth while.
-    if sum(map(len, sample.indices)) > sample.capacity * 9 // 8 or len(sample.parts) > 1000:
+    if sum(map(len, sample.indices)) > sample.room * 9 // 8 or len(sample.parts) > 1000:
         settle(sample)
 
 
@@ -96,11 +109,18 @@ def settle(sample: Sample) -> tuple[Any, np.ndarray]:
     """The kept rows and their numbers in the stream."""
     rows, indices = stacked(sample.parts), np.concatenate(sample.indices)
     sample.parts, sample.indices = [rows], [indices]
-    if len(indices) > sample.capacity:
-        kept = _lowest(indices, sample)
+    if len(kept := _staying(indices, sample, sample.n_seen)) < len(indices):
         sample.parts, sample.indices = [rows[kept]], [indices[kept]]
-        sample.bar = int(keys(indices[kept], sample.seed).max())
+        if sample.half_life is None:
+            sample.bar = int(keys(indices[kept], sample.seed).max())
     return sample.parts[0], sample.indices[0]
+
+
+def random_order(sample: Sample) -> np.ndarray:
+    """Of the settled rows."""
+    # With a half-life the oldest rows are those with the lowest keys, so other keys are needed.
+    seed = sample.seed if sample.half_life is None else sample.seed + 2**31
+    return np.argsort(keys(sample.indices[0], seed))
 
 
 def change_basis(sample: Sample, basis: Basis, rows: np.ndarray | None = None) -> None:
@@ -110,7 +130,15 @@ def change_basis(sample: Sample, basis: Basis, rows: np.ndarray | None = None) -
     sample.basis, sample.is_sparse = sample.basis.then(basis), False
 
 
-def _lowest(indices: np.ndarray, sample: Sample) -> np.ndarray:
-    if len(indices) <= sample.capacity:
-        return np.arange(len(indices))
-    return np.sort(np.argpartition(keys(indices, sample.seed), sample.capacity)[: sample.capacity])
+def _staying(indices: np.ndarray, sample: Sample, n_seen: int) -> np.ndarray:
+    """The sorted places of those rows that are still kept when the stream has this length."""
+    if sample.half_life is None:
+        return _lowest(keys(indices, sample.seed), sample.capacity)
+    alive = np.flatnonzero(remembered(indices, sample.seed, sample.half_life, n_seen, sample.least))
+    return alive[_lowest(-expiries(indices[alive], sample.seed, sample.half_life), sample.capacity)]
+
+
+def _lowest(values: np.ndarray, count: int) -> np.ndarray:
+    if len(values) <= count:
+        return np.arange(len(values))
+    return np.sort(np.argpartition(values, count)[:count])

@@ -1,161 +1,172 @@
 """NeighborCut's records as the named values of a model file, and back, with every array checked.
 
-The keys are a format, listed in docs/model-format.md. They stay when a field is renamed.
+A key is the path of a field, such as `model.view.axes`. So the fields' names are a format, which
+docs/model-format.md lists.
 """
 
-from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from streambasis.core.fading import checked_half_life
+from streambasis.core.stored import FLOATS, INTEGERS, Stored
 from streambasis.neighbors.graph import Neighbours
 from streambasis.neighbors.model import Model
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE, Index
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.reference import Reference
 from streambasis.neighbors.sample import Sample
-from streambasis.neighbors.settings import CUT, MIXTURE, Verdict
-from streambasis.neighbors.tables import Table
+from streambasis.neighbors.settings import Verdict
+from streambasis.neighbors.tables import TableEncoding
 from streambasis.neighbors.variables import Warp
 from streambasis.neighbors.views import View
 
-# Each record's keys, in the order of its fields.
-KEYS: dict[type, str] = {
-    Sample: "capacity seed dtype is_sparse basis n_seen bar parts indices anchors anchor_labels "
-    "is_category",
-    Model: "table basis view index neighbours nodes verdict labels candidate cut reference "
-    "other_counts",
-    Table: "columns values spreads donors has_value",
-    Basis: "columns axes",
-    View: "name metric unit centre axes warp grain",
-    Warp: "columns origin offset",
-    Index: "points rows starts centres metric",
-    Neighbours: "rows squares",
-    Verdict: "chance chance_gap clear deep",
-    Reference: "basis centre spread means sizes usual",
-}
-_RECORDS = {kind.__name__.lower(): kind for kind in KEYS}
+MAX_LABEL = 2**20  # A stream's numbers can have gaps, and `predict_proba` has a column for each.
 
 
-def flattened(sample: Sample, model: Model | None) -> dict[str, Any]:
-    return _flattened(sample, "sample") | (_flattened(model, "model") if model else {})
-
-
-def _flattened(record: Any, prefix: str) -> dict[str, Any]:
-    if type(record) not in KEYS:
+def flattened(record: Any, prefix: str) -> dict[str, Any]:
+    """A dataclass or a named tuple, and the records within it, as flat values."""
+    if is_dataclass(record):
+        names = [field.name for field in fields(record)]
+    elif not (names := getattr(record, "_fields", [])):
         return {prefix: record}
-    parts = [getattr(record, f.name) for f in fields(record)] if is_dataclass(record) else record
     values: dict[str, Any] = {}
-    for key, part in zip(KEYS[type(record)].split(), parts, strict=True):
-        values |= _flattened(part, f"{prefix}.{key}")
+    for name in names:
+        values |= flattened(getattr(record, name), f"{prefix}.{name}")
     return values
 
 
-def _gathered(prefix: str, values: Mapping[str, Any]) -> Any:
-    kind = _RECORDS.get(prefix.rpartition(".")[2])
-    if kind is None or prefix in values:
-        return values[prefix]
-    return kind(*(_gathered(f"{prefix}.{key}", values) for key in KEYS[kind].split()))
+def restored_sample(file: Stored) -> Sample:
+    basis, width = _basis(file, "sample.basis", file.count("n_features_in_"))
+    sample = Sample(
+        capacity=file.count("sample.capacity"),
+        seed=file.count("sample.seed"),
+        dtype=file.of_type("sample.dtype", str),
+        is_sparse=file.of_type("sample.is_sparse", bool),
+        basis=basis,
+        n_seen=file.count("sample.n_seen"),
+        bar=file.count("sample.bar"),
+        half_life=checked_half_life(file.values["sample.half_life"]),
+        least=file.count("sample.least"),
+    )
+    if is_table := file.has("sample.is_category"):
+        sample.is_category = file.array("sample.is_category", (width,), bool)
+
+    def kept_rows(part: Stored, key: str) -> Any:
+        rows = part.array(key, (None, width), sample.dtype, gaps=is_table, or_sparse=True)
+        if sparse.issparse(rows) != sample.is_sparse:
+            raise ValueError(f"{key} does not agree with sample.is_sparse")
+        return rows
+
+    sample.parts = [rows := kept_rows(file.items("sample.parts", 1), "sample.parts.0")]
+    indices = file.items("sample.indices", 1)
+    sample.indices = [indices.indices("sample.indices.0", rows.shape[:1], sample.n_seen)]
+    if file.has("sample.anchors"):
+        sample.anchors = anchors = kept_rows(file, "sample.anchors")
+        sample.anchor_labels = file.indices("sample.anchor_labels", anchors.shape[:1], MAX_LABEL)
+    return sample
 
 
-def _upgraded(values: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Release f03ccc6 knew no tables and no tree, and cut any data that showed clusters."""
-    added: dict[str, Any] = {"sample.is_category": None}
-    if (clear := values.get("model.clear")) is not None:
-        absent = "model.table", "model.view.warp", "model.reference", "model.other_counts"
-        added |= dict.fromkeys(absent)
-        added |= _flattened(Verdict(values["model.chance"], 1e9, clear, clear), "model.verdict")
-        added |= {"model.candidate": CUT if clear else MIXTURE, "model.view.grain": 0.0}
-    return {**added, **values}
+def restored_model(file: Stored, sample: Sample) -> Model:
+    n_kept, width = sample.parts[0].shape
+    table = None if sample.is_category is None else _table_encoding(file, width)
+    basis, reduced_width = _basis(file, "model.basis", len(table.columns) if table else width)
+    view = restored_view(file, "model.view", reduced_width)
+    index = restored_index(file, "model.index", view)
+    n = len(index.points)
+    return Model(
+        table=table,
+        basis=basis,
+        view=view,
+        index=index,
+        neighbours=Neighbours(
+            file.indices("model.neighbours.rows", (n, "neighbours"), n),
+            file.array("model.neighbours.squares", (n, "neighbours"), *FLOATS),
+        ),
+        nodes=file.indices("model.nodes", (n_kept,), n),
+        copies=file.indices("model.copies", (n,), n_kept + 1),
+        verdict=Verdict(*(file.values[f"model.verdict.{name}"] for name in Verdict._fields)),
+        labels=file.indices("model.labels", (n,), MAX_LABEL + n),
+        candidate=file.of_type("model.candidate", str),
+        cut=file.of_type("model.cut", Real),
+        reference=_reference(file, table),
+        other_counts=file.values["model.other_counts"],
+    )
 
 
-def restored(values: Mapping[str, Any], n_features: int) -> tuple[Sample, Model | None]:
-    values = _upgraded(values)
-    sample = _gathered("sample", values)
-    width = _width_after(sample.basis, n_features, "sample.basis")
-    (rows,), (indices,) = sample.parts, sample.indices
-    if has_gaps := sample.is_category is not None:
-        _check("sample.is_category", sample.is_category, "b", (width,))
-    _check("sample.parts", np.nan_to_num(rows) if has_gaps else rows, "f", (None, width))
-    _check("sample.indices", indices, "i", (rows.shape[0],), sample.n_seen)
-    if sparse.issparse(rows) != sample.is_sparse or rows.dtype != sample.dtype:
-        raise ValueError("sample.parts is not of the sample's type")
-    if sample.anchors is not None:
-        anchors = np.nan_to_num(sample.anchors) if has_gaps else sample.anchors
-        _check("sample.anchors", anchors, "f", (None, width))
-        _check("sample.anchor_labels", sample.anchor_labels, "i", sample.anchors.shape[:1], 2**20)
-    if "model.labels" not in values:
-        return sample, None
-    model = _gathered("model", values)
-    if table := model.table:
-        _check("model.table.columns", table.columns, "i", (None,), width)
-        _check("model.table.values", table.values, "f", table.columns.shape)
-        _check("model.table.spreads", table.spreads, "f", table.columns.shape)
-        _check("model.table.donors", table.donors, "f", (None, width))
-        _check("model.table.has_value", table.has_value, "b", table.donors.shape)
-        width = len(table.columns)
-    if reference := model.reference:
-        own = width if table else _width_after(reference.basis, n_features, "model.reference.basis")
-        _check_reference(reference, own)
-    _check_model(model, len(indices), _width_after(model.basis, width, "model.basis"))
-    return sample, model
+def restored_view(file: Stored, prefix: str, width: int) -> View:
+    """The view of rows that have `width` coordinates."""
+    if (metric := file.values[f"{prefix}.metric"]) not in (DISTANCE, COSINE, ABSOLUTE_COSINE):
+        raise ValueError(f"{prefix}.metric is {metric!r}")
+    warp = None
+    if file.has(f"{prefix}.warp.columns"):
+        warp = Warp(
+            file.indices(f"{prefix}.warp.columns", ("skewed",), width),
+            file.array(f"{prefix}.warp.origin", ("skewed",), *FLOATS),
+            file.array(f"{prefix}.warp.offset", ("skewed",), *FLOATS),
+        )
+    return View(
+        name=file.of_type(f"{prefix}.name", str),
+        metric=metric,
+        unit=file.of_type(f"{prefix}.unit", bool),
+        centre=file.array(f"{prefix}.centre", (width,), *FLOATS),
+        axes=_axes(file, f"{prefix}.axes", width),
+        warp=warp,
+        grain=file.number(f"{prefix}.grain"),
+    )
 
 
-def _check_reference(reference: Reference, width: int) -> None:
-    _check("model.reference.sizes", reference.sizes, "i", (None,))
-    _check("model.reference.means", reference.means, "f", (len(reference.sizes), width))
-    _check("model.reference.usual", reference.usual, "f", (3,))
-    if reference.centre is not None:
-        _check("model.reference.centre", reference.centre, "f", (width,))
-        _check("model.reference.spread", reference.spread, "f", (width,))
+def restored_index(file: Stored, prefix: str, view: View) -> Index:
+    """The index of points in this view."""
+    points = file.array(f"{prefix}.points", (None, view.axes.shape[1]), np.float32)
+    n, width = points.shape
+    rows = file.indices(f"{prefix}.rows", (n,), n)
+    centres = file.array(f"{prefix}.centres", ("cells", width), np.float32)
+    starts = file.indices(f"{prefix}.starts", (len(centres) + 1 if len(centres) else None,), n + 1)
+    if starts[0] or starts[-1] != n or np.diff(starts).min() < 1:
+        raise ValueError(f"{prefix}.starts does not divide the points into cells")
+    return Index(points, rows, starts, centres, view.metric)
 
 
-def _check_model(model: Model, n_kept: int, width: int) -> None:
-    view, index, n = model.view, model.index, len(model.labels)
-    _check("model.view.centre", view.centre, "f", (width,))
-    _check("model.view.axes", view.axes, "f", (width, None))
-    if view.warp:
-        _check("model.view.warp.columns", view.warp.columns, "i", (None,), width)
-        _check("model.view.warp.origin", view.warp.origin, "f", view.warp.columns.shape)
-        _check("model.view.warp.offset", view.warp.offset, "f", view.warp.columns.shape)
-    _check("model.index.points", index.points, "f", (n, view.axes.shape[1]))
-    _check("model.index.centres", index.centres, "f", (None, view.axes.shape[1]))
-    _check("model.index.rows", index.rows, "i", (n,), n)
-    n_starts = len(index.centres) + 1 if len(index.centres) else None
-    _check("model.index.starts", index.starts, "i", (n_starts,), n + 1)
-    _check("model.neighbours.rows", model.neighbours.rows, "i", (n, None), n)
-    _check("model.neighbours.squares", model.neighbours.squares, "f", model.neighbours.rows.shape)
-    _check("model.nodes", model.nodes, "i", (n_kept,), n)
-    _check("model.labels", model.labels, "i", (n,), 2**20 + n)
-    if index.starts[0] or index.starts[-1] != n or np.diff(index.starts).min() < 1:
-        raise ValueError("model.index.starts does not divide the points into cells")
-    if {index.points.dtype.name, index.centres.dtype.name} != {"float32"}:
-        raise ValueError("model.index is not in float32")
-    if view.metric != index.metric or view.metric not in (DISTANCE, COSINE, ABSOLUTE_COSINE):
-        raise ValueError(f"model.view.metric is {view.metric!r}")
+def _table_encoding(file: Stored, width: int) -> TableEncoding:
+    return TableEncoding(
+        file.indices("model.table.columns", ("encoded",), width),
+        file.array("model.table.values", ("encoded",), *FLOATS),
+        file.array("model.table.spreads", ("encoded",), *FLOATS),
+        file.array("model.table.donors", ("donors", width), *FLOATS),
+        file.array("model.table.has_value", ("donors", width), bool),
+    )
 
 
-def _width_after(basis: Basis, width: int, name: str) -> int:
-    if basis.columns is not None:
-        _check(f"{name}.columns", basis.columns, "i", (None,), width)
-        width = len(basis.columns)
-    if basis.axes is not None:
-        _check(f"{name}.axes", basis.axes, "f", (width, None))
-        width = basis.axes.shape[1]
-    return width
+def _reference(file: Stored, table: TableEncoding | None) -> Reference:
+    basis, width = _basis(file, "model.reference.basis", file.count("n_features_in_"))
+    width = len(table.columns) if table else width
+    centre = spread = None
+    if file.has("model.reference.centre"):
+        centre = file.array("model.reference.centre", (width,), *FLOATS)
+        spread = file.array("model.reference.spread", (width,), *FLOATS)
+    means = file.array("model.reference.means", (None, width), *FLOATS, or_sparse=True)
+    sizes = file.array("model.reference.sizes", means.shape[:1], *INTEGERS)
+    usual = file.array("model.reference.usual", (3,), *FLOATS)
+    return Reference(basis, centre, spread, means, sizes, usual)
 
 
-def _check(name: str, array: Any, kind: str, shape: tuple, below: int | None = None) -> None:
-    """None in `shape` stands for any length. Whole numbers lie from 0 to `below`, exclusive."""
-    found = getattr(array, "shape", ())
-    if len(found) != len(shape) or any(
-        b not in (None, a) for a, b in zip(found, shape, strict=True)
-    ):
-        raise ValueError(f"{name} has shape {found}, where {shape} is needed")
-    values = array.data if sparse.issparse(array) else array
-    if array.dtype.kind != kind or not np.isfinite(values).all():
-        raise ValueError(f"{name} does not hold finite numbers of the right type")
-    if below is not None and values.size and not 0 <= values.min() <= values.max() < below:
-        raise ValueError(f"{name} holds numbers outside 0 to {below - 1}")
+def _basis(file: Stored, prefix: str, width: int) -> tuple[Basis, int]:
+    """The basis for rows of this width, and the width that it gives them."""
+    columns = axes = None
+    if file.has(f"{prefix}.columns"):
+        columns = file.indices(f"{prefix}.columns", (None,), width)
+        width = len(columns)
+    if file.has(f"{prefix}.axes"):
+        axes = _axes(file, f"{prefix}.axes", width)
+        width = axes.shape[1]
+    return Basis(columns, axes), width
+
+
+def _axes(file: Stored, key: str, width: int) -> Any:
+    """They keep their layout in memory, since with another a product would round differently."""
+    file.array(key, (width, None), *FLOATS, or_sparse=True)
+    return file.values[key]

@@ -77,7 +77,7 @@ def _checksum(value: Any) -> float:
     return zlib.crc32(text.encode(errors="replace")) if text else np.nan
 
 
-class Table(NamedTuple):
+class TableEncoding(NamedTuple):
     """Each of the model's columns is a kept column times a scale, or a test for one value."""
 
     columns: np.ndarray
@@ -109,7 +109,7 @@ class Table(NamedTuple):
         return Z
 
 
-def make_table(rows: np.ndarray, is_category: np.ndarray) -> Table:
+def make_encoding(rows: np.ndarray, is_category: np.ndarray) -> TableEncoding:
     """From kept rows in random order."""
     has_value, found = ~np.isnan(rows), []
     for column in np.flatnonzero(has_value.any(axis=0)):
@@ -124,4 +124,4 @@ def make_table(rows: np.ndarray, is_category: np.ndarray) -> Table:
         raise ValueError("The table has no numbers, and no category with a value that repeats.")
     columns, values, spreads = map(np.array, zip(*found, strict=True))
     donors = np.union1d(np.arange(min(DONORS, len(rows))), has_value.argmax(axis=0))
-    return Table(columns, values, spreads, np.nan_to_num(rows[donors]), has_value[donors])
+    return TableEncoding(columns, values, spreads, np.nan_to_num(rows[donors]), has_value[donors])

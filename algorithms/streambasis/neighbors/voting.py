@@ -1,15 +1,29 @@
 """The cluster of any row, by the vote of the nearest kept rows."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from streambasis.neighbors.model import Model
-from streambasis.neighbors.nearest import nearest
+from streambasis.neighbors.nearest import Index, nearest
+from streambasis.neighbors.views import View
 
 VOTERS = 7
 PROBES = 4  # a vote needs near rows, not the very nearest
 _SAME = 1e-4  # a squared distance this far under the voters' is rounding: the row is a kept one
+
+
+class Electorate(Protocol):
+    """All that a vote needs: nodes in a view, each with its cluster and its number of rows."""
+
+    @property
+    def view(self) -> View: ...
+    @property
+    def index(self) -> Index: ...
+    @property
+    def labels(self) -> np.ndarray: ...
+    @property
+    def copies(self) -> np.ndarray: ...
 
 
 class Ballot(NamedTuple):
@@ -30,7 +44,7 @@ class Ballot(NamedTuple):
         return np.sqrt(np.average(self.squares, axis=1, weights=self.voters))
 
 
-def ballot(model: Model, Z: np.ndarray) -> Ballot:
+def ballot(model: Electorate, Z: np.ndarray) -> Ballot:
     """For rows in the model's basis."""
     count = min(VOTERS + 1, len(model.labels))
     return _ballot(model, *nearest(model.index, model.view.points(Z), count, probes=PROBES))
@@ -39,23 +53,20 @@ def ballot(model: Model, Z: np.ndarray) -> Ballot:
 def kept_ballot(model: Model, nodes: np.ndarray) -> Ballot:
     found, squares = (each[nodes, :VOTERS] for each in model.neighbours)
     squares = np.column_stack([np.zeros(len(nodes)), squares])
-    return _ballot(model, np.column_stack([nodes, found]), squares, with_copies=True)
+    return _ballot(model, np.column_stack([nodes, found]), squares)
 
 
-def _ballot(
-    model: Model, found: np.ndarray, squares: np.ndarray, with_copies: bool = False
-) -> Ballot:
+def _ballot(model: Electorate, found: np.ndarray, squares: np.ndarray) -> Ballot:
     is_kept = squares[:, 0] <= _SAME * squares[:, -1]
     squares[is_kept, 0] = 0
-    # In the models of release f03ccc6, which have no reference, copies have no vote.
-    rows = model.copies[found] if with_copies or model.reference else np.ones_like(found)
+    rows = model.copies[found]
     rows[:, 0] -= is_kept & (rows.sum(axis=1) > 1)
     voters = np.diff(np.cumsum(rows, axis=1).clip(max=VOTERS), prepend=0)
     own = np.where(is_kept, model.labels[found[:, 0]], -1)
     return Ballot(model.labels[found], squares, voters, own)
 
 
-def shares(model: Model, Z: np.ndarray) -> np.ndarray:
+def shares(model: Electorate, Z: np.ndarray) -> np.ndarray:
     """Each cluster's share of the vote. A kept row's own cluster is raised until it wins."""
     votes, result = ballot(model, Z), np.zeros((len(Z), model.labels.max() + 1))
     for clusters, weights in zip(votes.clusters.T, votes.weights().T, strict=True):
@@ -65,7 +76,7 @@ def shares(model: Model, Z: np.ndarray) -> np.ndarray:
     return result / result.sum(axis=1, keepdims=True)
 
 
-def winners(model: Model, Z: np.ndarray) -> np.ndarray:
+def winners(model: Electorate, Z: np.ndarray) -> np.ndarray:
     """The largest of `shares`, in memory that does not grow with the number of clusters."""
     votes = ballot(model, Z)
     weights, support = votes.weights(), np.zeros(votes.clusters.shape)
