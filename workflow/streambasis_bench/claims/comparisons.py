@@ -8,11 +8,12 @@ import pandas as pd
 
 from streambasis_bench.claims.verdicts import (
     NOT_RUN,
+    OTHER_DATA,
     SLOPE_MARGIN,
     Finding,
-    judged,
     slope,
     together,
+    verdict_of,
 )
 from streambasis_bench.tables.layout import row_name
 from streambasis_bench.tables.names import dataset_name
@@ -39,7 +40,7 @@ def _on_the_papers_data(
     found = judge(runs[runs["dataset"].isin(theirs)])
     if found is NOT_RUN:
         elsewhere = judge(runs)
-        unjudged = replace(elsewhere, verdict="inconclusive", caveat="not on the paper's data")
+        unjudged = replace(elsewhere, verdict="inconclusive", caveat=OTHER_DATA)
         return NOT_RUN if elsewhere is NOT_RUN else unjudged
     own = runs[(runs["experiment"] == table) & (runs["method"] == rival)]
     absent = own["requested"][own["dataset"] != own["requested"]].unique()
@@ -52,7 +53,7 @@ def _leads(scores: pd.DataFrame, ours: str, rival: str) -> pd.DataFrame:
     both = scores.reindex(columns=[ours, rival])
     by_data = (both[ours] - both[rival]).dropna().groupby("dataset", sort=False)
     # One pair has no spread of its own, so the spread of our method over its seeds stands in.
-    error = by_data.sem().fillna(both[ours].groupby("dataset").std()).fillna(0)
+    error = by_data.sem().fillna(both[ours].groupby("dataset").std()).fillna(np.inf)
     return pd.DataFrame({"lead": by_data.mean(), "noise": 2 * error})
 
 
@@ -64,7 +65,7 @@ def _exceeds(name: str, leads: pd.DataFrame, limit: float) -> Finding:
     below = leads.index[leads["lead"] + leads["noise"] < limit]
     unclear = leads.index[leads["lead"] - leads["noise"] <= limit]
     cases = (f"{data} {lead:+.1f} ± {noise:.1f}" for data, lead, noise in leads.itertuples())
-    verdict = "fails" if len(below) else "inconclusive" if len(unclear) else "holds"
+    verdict = verdict_of(holds=unclear.empty, fails=not below.empty)
     where = ", ".join(below if len(below) else unclear)
     return Finding(f"{name}: {', '.join(cases)}", threshold, verdict, where)
 
@@ -109,7 +110,9 @@ def _cvxmf_loss(runs: pd.DataFrame) -> Finding:
     scores = _scores(runs, ["matrix_factorization"], "purity")
     by_data = scores.reindex(columns=["online-cvxmf", "cvxmf"]).groupby("dataset", sort=False)
     means = by_data.mean()
-    noise = 2 * np.sqrt((by_data.sem() ** 2).sum(axis=1))
+    # With one run cvxMF has no spread of its own, so that of the online method stands in.
+    errors = by_data.sem().fillna({"cvxmf": by_data.std()["online-cvxmf"]}).fillna(np.inf)
+    noise = 2 * np.sqrt((errors**2).sum(axis=1))
     leads = pd.DataFrame({"lead": means["online-cvxmf"] - means["cvxmf"], "noise": noise}).dropna()
     if leads.empty:
         return NOT_RUN
@@ -142,9 +145,13 @@ def _time_to_error(traces: pd.DataFrame) -> str:
 def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
     timed = runs[runs["experiment"] == "factorization_time"]
     timed = timed.assign(total=timed["fit_seconds"] + timed["label_seconds"])
-    online, batch = (
-        timed[timed["method"] == method].groupby("n_samples")[["fit_seconds", "total"]].median()
-        for method in ("online-cvxmf", "cvxmf")
+    online, with_labels, batch = (
+        timed[timed["method"] == method].pivot_table(column, "n_samples", "seed")
+        for method, column in (
+            ("online-cvxmf", "fit_seconds"),
+            ("online-cvxmf", "total"),
+            ("cvxmf", "fit_seconds"),
+        )
     )
     threshold = f"the slope of log time on log n is ≤ {SLOPE_MARGIN} online, and above it for cvxMF"
     for name, sizes in (("online cvxMF", online.index), ("cvxMF", batch.index)):
@@ -154,15 +161,43 @@ def cvxmf_time(runs: pd.DataFrame, traces: pd.DataFrame) -> Finding:
             measured = f"{name} was timed only from n = {sizes[0]:,.0f} to {sizes[-1]:,.0f}"
             finding = "The sizes span too little to tell: a slope needs a tenfold range."
             return Finding(measured, threshold, "inconclusive", finding)
-    flat, labelled, rising = (
-        slope(curve)[0] for curve in (online["fit_seconds"], online["total"], batch["fit_seconds"])
-    )
-    return judged(
-        f"online slope {flat:.2f} up to n = {online.index[-1]:,.0f} (its number of steps is "
-        f"fixed), {labelled:.2f} with labelling; cvxMF {rising:.2f} up to n = "
-        f"{batch.index[-1]:,.0f}{_time_to_error(traces)}",
+    (flat, flat_noise), (rising, rising_noise) = slope(online), slope(batch)
+    return Finding(
+        f"online slope {flat:.2f} ± {flat_noise:.2f} up to n = {online.index[-1]:,.0f} (its number "
+        f"of steps is fixed), {slope(with_labels)[0]:.2f} with labelling; cvxMF {rising:.2f} ± "
+        f"{rising_noise:.2f} up to n = {batch.index[-1]:,.0f}{_time_to_error(traces)}",
         threshold,
-        flat <= SLOPE_MARGIN < rising,
+        verdict_of(
+            holds=flat + flat_noise <= SLOPE_MARGIN < rising - rising_noise,
+            fails=flat - flat_noise > SLOPE_MARGIN or rising + rising_noise <= SLOPE_MARGIN,
+        ),
         f"Ten times the samples take {10**flat:.1f} times as long online, where the number of "
         f"steps is fixed, and {10**rising:.1f} times as long with cvxMF.",
+    )
+
+
+def with_peak_memory(state: Finding, runs: pd.DataFrame) -> Finding:
+    """The stored state is not all that a run holds: the spectral step needs every sample's code."""
+    names = {
+        "olrsc": "OLRSC with its spectral step",
+        "olrsc-f": "with k-means instead",
+        "lrr": "batch LRR",
+        "ssc": "batch SSC",
+    }
+    runs = runs[(runs["experiment"] == "subspace_clustering") & runs["peak_mb"].notna()]
+    own = runs[runs["method"] == "olrsc"]
+    if own.empty:
+        return replace(state, caveat="without the spectral step")
+    largest = own.sort_values("n_samples")["dataset"].iloc[-1]
+    peaks = runs[runs["dataset"] == largest].groupby("method")["peak_mb"].median()
+    each = ", ".join(f"{names[name]} {peaks[name]:,.0f} MB" for name in names if name in peaks)
+    beside = (
+        f"with its spectral step it peaks at {peaks['olrsc']:,.0f} MB on {dataset_name(largest)}"
+    )
+    if "ssc" in peaks:
+        beside += f", and batch SSC at {peaks['ssc']:,.0f} MB"
+    return replace(
+        state,
+        measured=f"{state.measured}; the whole process's peak on {dataset_name(largest)}: {each}",
+        caveat=f"but {beside}",
     )

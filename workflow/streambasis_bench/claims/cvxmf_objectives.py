@@ -1,4 +1,6 @@
-"""Online cvxMF's objectives, and the best basis in the hull of all the samples."""
+"""Online cvxMF's objectives, and the best basis in a convex body or a hull of samples."""
+
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.utils.random import sample_without_replacement
@@ -8,11 +10,15 @@ from streambasis.convex.coding import lasso
 from streambasis.convex.state import State, Surrogate, split
 from streambasis.core.streaming import generators
 
-ALPHA, N_ATOMS = 0.1, 5
+ALPHA, N_ATOMS, N_REPRESENTATIVES = 0.1, 5, 15
 
 
 def paper_start(
-    X: np.ndarray, n_steps: int, seed: int = 0, alpha: float = ALPHA, n_representatives: int = 15
+    X: np.ndarray,
+    n_steps: int,
+    seed: int = 0,
+    alpha: float = ALPHA,
+    n_representatives: int = N_REPRESENTATIVES,
 ) -> tuple[State, np.ndarray]:
     """The start, and the row that each step visits: those of the estimator with this seed."""
     random, _, kmeans_seed = generators(seed)
@@ -32,6 +38,20 @@ def losses(g: Surrogate, X: np.ndarray) -> np.ndarray:
 def basis_cost(g: Surrogate, D: np.ndarray) -> float:
     """½·tr(DᵀAD) − tr(DᵀB): the part of t·ĝ_t that depends on D."""
     return float(np.sum(D * (g.A @ D / 2 - g.B)))
+
+
+def best_in_body(
+    project: Callable[[np.ndarray], np.ndarray], start: np.ndarray, A: np.ndarray, B: np.ndarray
+) -> np.ndarray:
+    """D*_t, the minimiser of ĝ_t with its atoms anywhere in a convex body, one atom at a time."""
+    D = start.copy()
+    for _ in range(100_000):
+        before = D.copy()
+        for i in np.flatnonzero(A.diagonal()):
+            D[i] = project(D[i] + (B[i] - A[i] @ D) / A[i, i])
+        if np.abs(D - before).max() <= 1e-11:
+            return D
+    raise RuntimeError("the best basis was not found: its atoms still move")
 
 
 class WholeHull:

@@ -7,19 +7,19 @@ import numpy as np
 
 from streambasis.core.streaming import generators
 from streambasis.subspace.state import Computed, State
-from streambasis.subspace.step import Settings, step
+from streambasis.subspace.step import OLRSCSettings, step
 from streambasis_bench.claims.problems import RANK
 
 # One of OLRSC's two step functions, or in tests a deliberately wrong one.
 Step = Callable[..., Computed]
 
 
-def paper_settings(Z: np.ndarray, lambda1: float = 1.0) -> Settings:
+def paper_settings(Z: np.ndarray, lambda1: float = 1.0) -> OLRSCSettings:
     """λ2 = 1/√p, and λ3 = √(t/p)."""
-    return Settings(lambda1, Z.shape[1] ** -0.5, Z.shape[1] ** -0.5)
+    return OLRSCSettings(lambda1, Z.shape[1] ** -0.5, Z.shape[1] ** -0.5)
 
 
-def lambda3(settings: Settings, t: int) -> float:
+def lambda3(settings: OLRSCSettings, t: int) -> float:
     return settings.lambda3 * np.sqrt(t)
 
 
@@ -36,7 +36,7 @@ def in_batches(step: Step, state: State, settings: tuple, Z: np.ndarray, size: i
 
 
 def tight_codes(
-    D: np.ndarray, settings: Settings, Z: np.ndarray, tol: float = 1e-10, step: Step = step
+    D: np.ndarray, settings: OLRSCSettings, Z: np.ndarray, tol: float = 1e-10, step: Step = step
 ) -> tuple[np.ndarray, np.ndarray]:
     """V and E from step 1 under the basis D, run to convergence."""
     return step(State.start(D), settings._replace(tol=tol, max_rounds=100_000), Z)[:2]
@@ -52,7 +52,7 @@ def each_from(state: State, step: Step) -> Step:
 
 
 def losses(
-    D: np.ndarray, settings: Settings, Z: np.ndarray, V: np.ndarray, E: np.ndarray
+    D: np.ndarray, settings: OLRSCSettings, Z: np.ndarray, V: np.ndarray, E: np.ndarray
 ) -> np.ndarray:
     """ℓ̃ = λ1/2·‖z − vD − e‖² + ½‖v‖² + λ2‖e‖₁ of each sample."""
     fit = settings.lambda1 / 2 * np.sum((Z - V @ D - E) ** 2, axis=1)
@@ -71,22 +71,43 @@ def best_coefficients(Y: np.ndarray, D: np.ndarray, lambda3: float) -> tuple[flo
 
 
 def surrogate(
-    D: np.ndarray, settings: Settings, Z: np.ndarray, V: np.ndarray, E: np.ndarray, U: np.ndarray
+    D: np.ndarray,
+    settings: OLRSCSettings,
+    Z: np.ndarray,
+    V: np.ndarray,
+    E: np.ndarray,
+    U: np.ndarray,
 ) -> float:
     """g_t(D), from what the t steps so far computed."""
     coupling = lambda3(settings, len(Z)) / 2 * np.sum((D - U.T @ Z) ** 2)
     return float(losses(D, settings, Z, V, E).sum() + np.sum(U**2) / 2 + coupling) / len(Z)
 
 
-def empirical_loss(D: np.ndarray, settings: Settings, Z: np.ndarray) -> float:
+def empirical_loss(D: np.ndarray, settings: OLRSCSettings, Z: np.ndarray) -> float:
     """f_t(D), every sample coded again."""
     h, _ = best_coefficients(Z, D, lambda3(settings, len(Z)))
     return float(losses(D, settings, Z, *tight_codes(D, settings, Z, 1e-6)).sum() + h) / len(Z)
 
 
-def convex_objective(settings: Settings, Z: np.ndarray, X: np.ndarray) -> float:
-    """λ1/2·‖Z − XZ − E‖² + ‖X‖_* + λ2‖E‖₁ with the best E."""
-    lambda1, lambda2, residual = settings.lambda1, settings.lambda2, Z - X @ Z
-    kept = np.clip(residual, -lambda2 / lambda1, lambda2 / lambda1)
-    error = lambda1 / 2 * np.sum(kept**2) + lambda2 * np.abs(residual - kept).sum()
-    return float(error + np.linalg.norm(X, "nuc"))
+def fit_with_best_errors(settings: OLRSCSettings, misfit: np.ndarray) -> float:
+    """min over E of λ1/2·‖misfit − E‖² + λ2‖E‖₁."""
+    kept = misfit.clip(-settings.lambda2 / settings.lambda1, settings.lambda2 / settings.lambda1)
+    errors = settings.lambda2 * np.abs(misfit - kept).sum()
+    return float(settings.lambda1 / 2 * np.sum(kept**2) + errors)
+
+
+def in_the_convex_problem(
+    settings: OLRSCSettings, Z: np.ndarray, V: np.ndarray, U: np.ndarray
+) -> dict[str, float]:
+    """X = VUᵀ, with the best E, in min λ1/2·‖Z − XZ − E‖² + ‖X‖_* + λ2‖E‖₁. No n×n is formed.
+
+    `first_order` is the spectral norm of G = λ1·(Z − XZ − E)·Zᵀ, which is at most 1 at an optimum.
+    """
+    misfit = Z - V @ (U.T @ Z)
+    kept = misfit.clip(-settings.lambda2 / settings.lambda1, settings.lambda2 / settings.lambda1)
+    nuclear = np.linalg.norm(np.linalg.qr(V, "r") @ np.linalg.qr(U, "r").T, "nuc")
+    squares = np.linalg.eigvals((kept.T @ kept) @ (Z.T @ Z)).real
+    return {
+        "convex_objective": fit_with_best_errors(settings, misfit) + float(nuclear),
+        "first_order": settings.lambda1 * float(np.sqrt(squares.max())),
+    }

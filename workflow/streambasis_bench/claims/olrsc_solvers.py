@@ -7,7 +7,7 @@ import numpy as np
 
 from streambasis.subspace.basis import update_basis
 from streambasis.subspace.state import State
-from streambasis.subspace.step import Settings, step, step_each
+from streambasis.subspace.step import OLRSCSettings, step, step_each
 from streambasis_baselines import orpca
 from streambasis_bench.claims import olrsc_objectives as olrsc
 from streambasis_bench.claims import optima
@@ -46,7 +46,7 @@ def coding(
     step_each(state, settings, seen)
     D = state.D
 
-    def gap(problem: Settings, kernel: Step, start: State, given: tuple) -> float:
+    def gap(problem: OLRSCSettings, kernel: Step, start: State, given: tuple) -> float:
         V, E = kernel(copy.deepcopy(start), given, Z)[:2]
         optimum = optima.olrsc_coding(Z, D, problem.lambda1, problem.lambda2)
         return relative_error(olrsc.losses(D, problem, Z, V, E).sum(), optimum)
@@ -56,10 +56,10 @@ def coding(
     # ORPCA's problem, divided by its λ1, is OLRSC's with other weights.
     weight, without_M = Z.shape[1] ** -0.5, State.start(D, with_M=False)
     orpca_gap = gap(
-        Settings(1 / weight, 1.0, 0.0),
+        OLRSCSettings(1 / weight, 1.0, 0.0),
         olrsc.each_from(without_M, of_orpca),
         without_M,
-        orpca.Settings(weight, weight, 1e-10, 100_000),
+        orpca.ORPCASettings(weight, weight, 1e-10, 100_000),
     )
     usual = max(gap(settings, kernel, state, settings) for kernel in (one_by_one, mini_batch))
     return together(
@@ -87,3 +87,21 @@ def basis_step(
         value = lambda1 / 2 * fit + lambda3 / 2 * coupling
         parts.append(agrees(f"gap {name}", relative_error(value, optimum)))
     return together(*parts, note="after 1,000 sweeps")
+
+
+def identity(mini_batch: Step = step) -> Finding:
+    """⟨∇f(D), D⟩ = −mean ‖v‖², on which the verdicts on Prop. 7 and Thm. 17 rest."""
+    seen, Z = np.split(unit_subspaces(220), [200])
+    # A wrong power of λ1 would not show at the paper's λ1 = 1.
+    state, settings = olrsc.random_start(Z), olrsc.paper_settings(Z, lambda1=2.0)
+    start = state.D.copy()
+    step_each(state, settings, seen)
+    errors: dict[str, list[float]] = {"with our codes": [], "with cvxpy's": []}
+    for D in (start, state.D):
+        ours = olrsc.tight_codes(D, settings, Z, step=mini_batch)
+        theirs = optima.olrsc_codes(Z, D, settings.lambda1, settings.lambda2)[1:]
+        for found, (V, E) in zip(errors.values(), (ours, theirs), strict=True):
+            along_D = settings.lambda1 * np.vdot(olrsc.printed_gradient(D, Z, V, E), D)
+            found.append(relative_error(along_D, -np.sum(V**2) / len(Z)))
+    parts = (agrees(name, found) for name, found in errors.items())
+    return together(*parts, note="at a random and at a learned D")

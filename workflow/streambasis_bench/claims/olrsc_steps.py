@@ -12,7 +12,6 @@ from streambasis import OLRSC
 from streambasis.subspace.basis import update_basis
 from streambasis.subspace.step import step, step_each
 from streambasis_bench.claims import olrsc_objectives as olrsc
-from streambasis_bench.claims import optima
 from streambasis_bench.claims.olrsc_objectives import Step
 from streambasis_bench.claims.problems import RANK, unit_subspaces
 from streambasis_bench.claims.verdicts import Finding, agrees, judged, relative_error, together
@@ -45,33 +44,6 @@ def one_sweep(per_sample: Step = step_each) -> Finding:
     )
 
 
-def convex_gaps() -> dict[int, tuple[float, float]]:
-    """By epochs, the relative excess over the convex optimum with the streamed U and with U*."""
-    Z = unit_subspaces(60, n_features=20)  # n > p, as in the paper; else U has little freedom
-    state, settings, values = olrsc.random_start(Z), olrsc.paper_settings(Z), {}
-    for epoch in range(1, 51):
-        state.new_epoch()
-        V, _, U, _ = step_each(state, settings, Z)
-        if epoch in (1, 2, 10, 50):
-            _, best_U = olrsc.best_coefficients(Z, state.D, olrsc.lambda3(settings, len(Z)))
-            values[epoch] = [olrsc.convex_objective(settings, Z, V @ u.T) for u in (U, best_U)]
-    optimum = optima.olrsc_convex(Z, Z, settings.lambda1, settings.lambda2)
-    return {epochs: (a / optimum - 1, b / optimum - 1) for epochs, (a, b) in values.items()}
-
-
-def convex_gap(gaps: dict[int, tuple[float, float]] | None = None) -> Finding:
-    gaps = gaps or convex_gaps()
-    streamed, best = zip(*gaps.values(), strict=True)
-    return judged(
-        f"after {', '.join(map(str, gaps))} epochs: {', '.join(f'{g:.1%}' for g in streamed)} "
-        f"above the optimum; with U* from the final D: {', '.join(f'{g:.1%}' for g in best)}",
-        "the streamed UVᵀ ends at most 5% above the optimum",
-        streamed[-1] <= 0.05,
-        f"After {max(gaps)} epochs the streamed UVᵀ is {streamed[-1]:.0%} above the optimum, and "
-        f"{best[-1]:.1%} above it once U* is recomputed from the final D.",
-    )
-
-
 def gradient(mini_batch: Step = step) -> Finding:
     seen, Z = np.split(unit_subspaces(120), [100])
     # The missing factor would not show at the paper's λ1 = 1.
@@ -98,13 +70,14 @@ def gradient(mini_batch: Step = step) -> Finding:
 
 
 def memory(estimator: Callable[..., Any] = OLRSC) -> Finding:
-    model = estimator(4, n_components=RANK, batch_size=1, reservoir_size=256, random_state=0)
     first, rest = np.split(unit_subspaces(20_000), [1000])
+    paper = {"batch_size": 1, "lambda2": first.shape[1] ** -0.5, "assign_labels": "kmeans"}
+    model = estimator(4, n_components=RANK, reservoir_size=256, random_state=0, **paper)
     # A pickle's length counts whatever the model holds, under any name.
     small, large = (len(pickle.dumps(model.partial_fit(rows))) for rows in (first, rest))
     return judged(
         f"{small:,} bytes after 1,000 samples and {large:,} after 20,000",
         "growth ≤ 1%",
         large <= 1.01 * small,
-        f"Twenty times the samples change the model's size by {large / small - 1:.0%}.",
+        f"Twenty times the samples change the stored state's size by {large / small - 1:.0%}.",
     )

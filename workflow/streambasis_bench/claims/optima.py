@@ -26,11 +26,18 @@ def _error_norm(E: Any, name: str) -> Any:
     return cp.sum({"l1": cp.abs(E), "l21": cp.norm(E, axis=1)}[name])
 
 
-def olrsc_coding(Z: np.ndarray, D: np.ndarray, lambda1: float, lambda2: float) -> float:
-    """min over V, E of λ1/2·‖Z − VD − E‖² + ½‖V‖² + λ2‖E‖₁."""
+def olrsc_codes(
+    Z: np.ndarray, D: np.ndarray, lambda1: float, lambda2: float
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """min over V, E of λ1/2·‖Z − VD − E‖² + ½‖V‖² + λ2‖E‖₁, and that V and E."""
     V, E = cp.Variable((len(Z), len(D))), cp.Variable(Z.shape)
     fit = lambda1 / 2 * cp.sum_squares(Z - V @ D - E)
-    return _minimum(fit + cp.sum_squares(V) / 2 + lambda2 * _error_norm(E, "l1"))
+    value = _minimum(fit + cp.sum_squares(V) / 2 + lambda2 * _error_norm(E, "l1"))
+    return value, np.asarray(V.value), np.asarray(E.value)
+
+
+def olrsc_coding(Z: np.ndarray, D: np.ndarray, lambda1: float, lambda2: float) -> float:
+    return olrsc_codes(Z, D, lambda1, lambda2)[0]
 
 
 def olrsc_coefficients(Y: np.ndarray, D: np.ndarray, lambda3: float) -> tuple[float, np.ndarray]:

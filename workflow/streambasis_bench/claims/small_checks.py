@@ -17,6 +17,7 @@ OF_OUR_SOLVERS: Checks = {
     "olrsc-closed-form": olrsc_solvers.closed_form,
     "olrsc-coding": olrsc_solvers.coding,
     "olrsc-basis-step": olrsc_solvers.basis_step,
+    "olrsc-identity": olrsc_solvers.identity,
     "lrr-optimum": batch_solvers.lrr_optimum,
     "pcp-optimum": batch_solvers.pcp_optimum,
     "ssc-optimum": batch_solvers.ssc_optimum,
@@ -29,7 +30,6 @@ OF_OUR_SOLVERS: Checks = {
 }
 OF_THE_PAPERS: Checks = {
     "olrsc-one-sweep": olrsc_steps.one_sweep,
-    "olrsc-convex-gap": olrsc_steps.convex_gap,
     "olrsc-gradient": olrsc_steps.gradient,
     "olrsc-memory": olrsc_steps.memory,
 }

@@ -7,28 +7,24 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis.analysis.io.csv_files import write_csv
-from streambasis_bench.claims import comparisons, limits
-from streambasis_bench.claims.statements import AGREEMENT, CLAIMS, KINDS, NOTE, SOLVER_CHECKS
+from streambasis_bench.claims import comparisons, main_text
+from streambasis_bench.claims.statements import AGREEMENT, CLAIMS, KINDS, NOTE
+from streambasis_bench.claims.theorems import THEOREMS
 from streambasis_bench.claims.verdicts import NOT_RUN, Finding
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.tables.writers import write_latex, write_markdown
 
-LIMITS = {
-    "olrsc-bounded": limits.olrsc_bounded,
-    "olrsc-surrogate": limits.olrsc_surrogate,
-    "olrsc-step-rate": limits.olrsc_step_rate,
-    "olrsc-stationary": limits.olrsc_stationary,
-    "cvxmf-gap-rate": limits.cvxmf_gap_rate,
-    "cvxmf-drift": limits.cvxmf_drift,
-    "cvxmf-surrogate": limits.cvxmf_surrogate,
-}
 COLUMNS = ["id", "claim", "measured", "threshold", "verdict", "kind", "finding", "caveat"]
-SHOWN = ["id", "claim", "verdict", "finding", "measured", "threshold"]
+COLUMNS += ["paper", "source", "symbols", "evidence"]
+SHOWN = ["id", "claim", "source", "verdict", "finding", "measured", "threshold", "symbols"]
 COUNTED = {"holds": "hold", "fails": "fail", "inconclusive": "inconclusive", "not run": "not run"}
 
 
 def judge(evidence: Evidence) -> pd.DataFrame:
     found = {
+        "olrsc-recovery": main_text.recovery(evidence.measured("recovery")),
+        "olrsc-speed": main_text.speed(evidence.measured("speed")),
+        "olrsc-rank": main_text.rank(evidence.runs),
         "olrsc-accuracy": comparisons.olrsc_accuracy(evidence.runs),
         "cvxmf-accuracy": comparisons.cvxmf_accuracy(evidence.runs),
         "cvxmf-time": comparisons.cvxmf_time(
@@ -38,14 +34,17 @@ def judge(evidence: Evidence) -> pd.DataFrame:
     for row in evidence.measured("small_checks").fillna("").to_dict("records"):
         name = row.pop("id")
         found[name] = Finding(**row)
-    for name, check in LIMITS.items():
+    if "olrsc-memory" in found:
+        found["olrsc-memory"] = comparisons.with_peak_memory(found["olrsc-memory"], evidence.runs)
+    for name, check in THEOREMS.items():
         trace = evidence.measured(f"{name.partition('-')[0]}_trace")
         if not trace.empty:
             found[name] = check(trace)
     rows = [
-        {"id": name, "claim": claim, **asdict(found.get(name, NOT_RUN))}
-        | {"kind": "solver" if name in SOLVER_CHECKS else "paper"}
-        for name, claim in CLAIMS.items()
+        {"id": name, "kind": "paper" if statement.paper else "solver"}
+        | asdict(statement)
+        | asdict(found.get(name, NOT_RUN))
+        for name, statement in CLAIMS.items()
     ]
     rows += evidence.measured("method_checks").assign(kind="method").to_dict("records")
     claims = pd.DataFrame(rows)[COLUMNS].fillna("")
@@ -82,7 +81,8 @@ def main(results: Path) -> None:
     claims, folder = judge(Evidence(results)), results / "paper_tables"
     tables = by_kind(claims)
     write_csv(claims, folder / "claims.csv")
-    write_markdown(tables, folder / "claims.md", note=NOTE)
+    filled = {title: rows.loc[:, (rows != "").any()] for title, rows in tables.items()}
+    write_markdown(filled, folder / "claims.md", note=NOTE)
     # The measurements are too long for a printed page.
     brief = {title: rows[["id", "verdict"]] for title, rows in tables.items()}
     write_latex(brief, folder / "claims.tex")

@@ -1,6 +1,9 @@
-"""The thresholds, and the rules that turn a measurement into a verdict."""
+"""The thresholds, and the rules that turn a measurement into a verdict.
 
-from dataclasses import dataclass, replace
+Noise never counts for a claim: a rule is met only with two standard errors over the seeds to spare.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,7 +12,6 @@ from scipy import stats
 EXACT = 1e-6  # relative, for closed forms and exact solvers
 ITERATIVE = 1e-3  # relative, for LRR, PCP and SSC
 SLOPE_MARGIN = 0.2
-SHORTEST_RUN = 10_000  # steps; a shorter run says nothing about a rate or a limit
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,15 @@ class Finding:
 
 
 NOT_RUN = Finding("", "", "inconclusive", "This run left out what the claim rests on.", "not run")
+OTHER_DATA = "not on the paper's data"
+
+
+def verdict_of(holds: bool, fails: bool) -> str:
+    return "fails" if fails else "holds" if holds else "inconclusive"
 
 
 def judged(measured: str, threshold: str, holds: bool, finding: str = "") -> Finding:
-    """For what a finite run can contradict."""
+    """For what a finite run can contradict, and has no noise."""
     return Finding(measured, threshold, "holds" if holds else "fails", finding)
 
 
@@ -62,97 +69,85 @@ def by_seed(trace: pd.DataFrame, column: str) -> pd.DataFrame:
     return trace.pivot(index="t", columns="seed", values=column)
 
 
-def mean_over_seeds(trace: pd.DataFrame, column: str) -> pd.Series:
-    return by_seed(trace, column).mean(axis=1)
-
-
 def mean_and_noise(seeds: pd.Series) -> tuple[float, float]:
-    """The mean over seeds and two standard errors. One seed shows no noise, and gets none."""
-    return seeds.mean(), 2 * seeds.sem() if len(seeds) > 1 else 0.0
+    """The mean over seeds and two standard errors. One seed sets no bound on its noise."""
+    return seeds.mean(), 2 * seeds.sem() if seeds.count() > 1 else np.inf
 
 
-def decade(curve: pd.Series | pd.DataFrame, back: int = 0) -> pd.Series | pd.DataFrame:
-    """The curve over its last decade of t, or an earlier one, both ends included."""
-    end = curve.index[-1] / 10**back
-    return curve.loc[end / 10 : end]
+def is_clearly_negative(seeds: pd.Series) -> bool:
+    """Whether the mean is at most 0, with its noise to spare."""
+    return bool(sum(mean_and_noise(seeds)) <= 0)
 
 
-def slope(curve: pd.Series) -> tuple[float, float]:
-    """The slope on log-log axes, and half the width of its 95% interval."""
-    fit = stats.linregress(np.log(curve.index), np.log(curve))
-    return fit.slope, fit.stderr * stats.t.ppf(0.975, len(curve) - 2)
+def decade(curves: pd.DataFrame, back: int = 0) -> pd.DataFrame:
+    """The curves over their last decade of t, or an earlier one, both ends included."""
+    end = curves.index[-1] / 10**back
+    return curves.loc[end / 10 : end]
 
 
-def falls_at_rate(name: str, curve: pd.Series, claimed: float) -> Finding:
+def slope(curves: pd.DataFrame) -> tuple[float, float]:
+    """The slope of the seeds' mean on log-log axes, and its noise.
+
+    That is the wider of the fit's 95% interval and two standard errors of the seeds' own slopes.
+    """
+    x = np.log(curves.index)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        fit = stats.linregress(x, np.log(curves.mean(axis=1)))
+        own = np.log(curves).apply(lambda y: stats.linregress(x, y).slope)
+    interval = fit.stderr * stats.t.ppf(0.975, len(x) - 2) if len(x) > 2 else 0.0
+    return fit.slope, max(interval, mean_and_noise(own)[1])
+
+
+def falls_at_rate(name: str, curves: pd.DataFrame, claimed: float) -> Finding:
     """O(t^claimed) is an upper bound, so a steeper fall also meets it."""
-    fitted, margin = slope(decade(curve))
+    fitted, noise = slope(decade(curves))
     limit = claimed + SLOPE_MARGIN
-    measured = f"{name} has slope {fitted:.2f} ± {margin:.2f}"
-    threshold = f"slope ≤ {limit:g} over the last decade"
-    otherwise = f"{name} does not clearly fall that fast"
-    return shown(measured, threshold, fitted + margin <= limit, otherwise)
+    return shown(
+        f"{name} has slope {fitted:.2f} ± {noise:.2f}",
+        f"slope ≤ {limit:g} over the last decade",
+        fitted + noise <= limit,
+        f"{name} does not clearly fall that fast",
+    )
 
 
-def vanishes(name: str, curve: pd.Series, noise: float = 0.0) -> Finding:
-    """A curve that is already down to its sampling noise cannot fall further, and passes."""
-    start, end = decade(curve).abs().iloc[[0, -1]]
-    measured = f"{name} goes from {start:.3g} to {end:.3g}"
-    threshold = "a limit of 0 is a fall by half over the last decade"
-    if noise:
-        measured += f" (sampling noise {noise:.3g})"
-        threshold = "the held-out gap halves over the last decade, or is within sampling noise"
-    otherwise = f"{name} {'falls only slowly' if end < start else 'does not fall'}"
-    return shown(measured, threshold, end <= max(start / 2, noise), otherwise)
+def vanishes(name: str, curves: pd.DataFrame) -> Finding:
+    """Each seed's distance from 0 counts, so that seeds on either side of it do not cancel."""
+    start, end = (decade(curves).abs().iloc[place] for place in (0, -1))
+    return shown(
+        f"{name} goes from {start.mean():.3g} to {end.mean():.3g}",
+        "a limit of 0 is a fall by half over the last decade",
+        is_clearly_negative(end - start / 2),
+        f"{name} does not {'clearly halve' if end.mean() < start.mean() else 'fall'}",
+    )
 
 
 def levels_off(name: str, curves: pd.DataFrame) -> Finding:
-    """Growth like log t adds the same in each decade; a limit needs the changes to shrink.
+    """Growth like log t adds the same in each decade; a limit needs each seed's change to shrink.
 
     The curve's level plays no part: a large start-up term would make any change look small.
     """
-    measured, before, last, noise = _changes(name, curves)
-    shrinks = abs(last) <= abs(before) / 2
-    if not shrinks and abs(last) <= noise:
-        measured += ", which passes only as noise"
+    levels, before, last = changes(name, curves)
     return shown(
-        measured,
-        "the last decade's change is at most half of the one before, or within 2 standard errors",
-        shrinks or abs(last) <= noise,
-        f"{name} has not levelled off",
+        f"{levels}, a seed moving by {before.abs().mean():.2g} and then {last.abs().mean():.2g}",
+        "the last decade's change is at most half of the one before",
+        is_clearly_negative(last.abs() - before.abs() / 2),
+        f"{name} has not clearly levelled off",
     )
 
 
 def stays_bounded(name: str, curves: pd.DataFrame) -> Finding:
     """Only a rise counts, and an earlier fall from a start-up peak does not excuse it."""
-    measured, before, last, noise = _changes(name, curves)
+    levels, before, last = changes(name, curves)
     return shown(
-        measured,
-        "the last decade's rise is at most half of the one before, or within 2 standard errors",
-        last <= max(before / 2, noise),
+        levels,
+        "the last decade's rise is at most half of the one before",
+        is_clearly_negative(last.clip(lower=0) - before.clip(lower=0) / 2),
         f"{name} is still growing",
     )
 
 
-def _changes(name: str, curves: pd.DataFrame) -> tuple[str, float, float, float]:
-    """From the ends of the last three decades: a text, both changes, and the last one's noise."""
-    ends = [decade(curves, back).iloc[-1] for back in (2, 1, 0)]
-    first, second, third = (seeds.mean() for seeds in ends)
-    last, noise = mean_and_noise(ends[2] - ends[1])
-    text = f"{name} {first:.4g} → {second:.4g} → {third:.4g} ({last:+.3g} ± {noise:.3g})"
-    return text, second - first, last, noise
-
-
-def in_the_limit(trace: pd.DataFrame, *parts: Finding, note: str = "") -> Finding:
-    """Join the parts of a limit theorem, and say how little a finite run shows."""
-    found, steps = together(*parts, note=note), trace["t"].max()
-    runs = f"{trace['seed'].nunique()} runs of {steps:,.0f} steps"
-    if not np.isfinite(trace).all(axis=None):
-        return replace(found, verdict="fails", finding=f"At least one of the {runs} diverged.")
-    if steps < SHORTEST_RUN and found.verdict != "fails":
-        return replace(found, verdict="inconclusive", finding=f"The {runs} are too short to tell.")
-    sentences = {
-        "holds": f"The {runs} are consistent with it.",
-        "inconclusive": f"The {runs} do not show it: {found.finding}.",
-        "fails": f"The {runs} contradict it: {found.finding}.",
-    }
-    return replace(found, finding=sentences[found.verdict])
+def changes(name: str, curves: pd.DataFrame) -> tuple[str, pd.Series, pd.Series]:
+    """The levels at the ends of the last three decades, in words, and each seed's two changes."""
+    first, second, third = (decade(curves, back).iloc[-1] for back in (2, 1, 0))
+    levels = " → ".join(f"{seeds.mean():.4g}" for seeds in (first, second, third))
+    return f"{name} {levels}", second - first, third - second

@@ -59,10 +59,9 @@ FIGURES = {
 CLAIMS_TABLE = Product(
     "Claims",
     (
-        *("subspace_clustering", "controls", "recovery_map", "recovery_convergence"),
-        *("rank_influence", "matrix_factorization", "factorization_time"),
-        "factorization_convergence",
+        *("subspace_clustering", "controls", "rank_influence"),
+        *("matrix_factorization", "factorization_time", "factorization_convergence"),
     ),
-    ("small_checks", "method_checks", "olrsc_trace", "cvxmf_trace"),
+    ("small_checks", "method_checks", "olrsc_trace", "cvxmf_trace", "recovery", "speed"),
     methods={"controls": ("orpca-kmeans",)},
 )

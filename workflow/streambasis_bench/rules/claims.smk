@@ -1,10 +1,5 @@
 # What is slow to measure is kept in claims/, apart from judging and drawing it.
 
-TRACES = {  # steps and seeds
-    "quick": {"olrsc": (10_000, 2), "cvxmf": (10_000, 2)},
-    "paper": {"olrsc": (100_000, 3), "cvxmf": (100_000, 10)},
-}
-
 
 rule check_small_claims:
     input:
@@ -41,23 +36,21 @@ rule check_own_claims:
         " > {log} 2>&1"
 
 
-rule trace:
+rule measure_for_claims:
     input:
         only_the_plan,
     output:
-        "results/{scale}/claims/{algorithm,olrsc|cvxmf}_trace.csv",
-        used=used("{algorithm,olrsc|cvxmf}_trace"),
+        "results/{scale}/claims/{name,olrsc_trace|cvxmf_trace|recovery|speed}.csv",
+        used=used("{name,olrsc_trace|cvxmf_trace|recovery|speed}"),
     log:
-        "results/{scale}/logs/{algorithm}_trace.log",
-    params:
-        size=lambda wildcards: TRACES[wildcards.scale][wildcards.algorithm],
+        "results/{scale}/logs/{name}.log",
     priority: 100
     resources:
         cpu=1,
-        mem_mb=1500,
+        mem_mb=2000,
         runtime=20,
     shell:
-        "{RECORDED} {output.used} streambasis_bench.claims.traces {wildcards.algorithm} {params.size} {output[0]}"
+        "{RECORDED} {output.used} streambasis_bench.claims.{wildcards.name} {wildcards.scale} {output[0]}"
         " > {log} 2>&1"
 
 
@@ -65,7 +58,7 @@ rule judge_claims:
     input:
         "results/{scale}/runs.csv",
         "results/{scale}/claims/method_checks.csv",
-        measured("small_checks", "olrsc_trace", "cvxmf_trace"),
+        measured("small_checks", "olrsc_trace", "cvxmf_trace", "recovery", "speed"),
     output:
         claim_tables("{scale}"),
         used=used("judge_claims"),
