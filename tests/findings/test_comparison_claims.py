@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from streambasis_bench.claims import comparisons
+from streambasis_bench.claims.verdicts import Finding
 
 NO_TRACES = pd.DataFrame(columns=["method", "seed", "seconds", "value"])
 SUBSPACE = {"olrsc": [80, 81, 82], "orpca": [60, 62, 61], "lrr": [50], "ssc": [55]}
@@ -18,12 +19,13 @@ def scored(experiment, scores, dataset="dna"):
     )
 
 
-def timed(online, batch, sizes=(1e3, 1e4)):
+def timed(online, batch, sizes=(1e3, 1e4), offsets=(-0.01, 0.01)):
     return pd.DataFrame(
-        {"experiment": "factorization_time", "method": method, "n_samples": n}
-        | {"fit_seconds": n**power, "label_seconds": n}
+        {"experiment": "factorization_time", "method": method, "n_samples": n, "seed": seed}
+        | {"fit_seconds": n ** (power + offset), "label_seconds": n}
         for method, power in (("online-cvxmf", online), ("cvxmf", batch))
         for n in sizes
+        for seed, offset in enumerate(offsets)
     )
 
 
@@ -36,6 +38,7 @@ def timed(online, batch, sizes=(1e3, 1e4)):
         ({"orpca": [79, 84, 78]}, "inconclusive"),
         ({"orpca-kmeans": [80, 81, 82]}, "inconclusive"),
         ({"lrr": [79]}, "inconclusive"),
+        ({"olrsc": [80]}, "inconclusive"),
         ({"lrr": []}, "inconclusive"),
     ],
 )
@@ -69,7 +72,11 @@ def test_data_that_the_paper_did_not_use_decide_no_verdict():
 
 @pytest.mark.parametrize(
     ("online", "verdict"),
-    [([65, 66], "holds"), ([60, 61], "fails"), ([55, 75], "inconclusive"), ([], "inconclusive")],
+    [
+        ([66, 67], "holds"),
+        ([60, 61], "fails"),
+        *((online, "inconclusive") for online in ([55, 75], [64, 65], [69], [])),
+    ],
 )
 def test_cvxmf_accuracy(online, verdict):
     runs = scored("matrix_factorization", {"cvxmf": [70], "online-cvxmf": online}, "iris")
@@ -77,7 +84,14 @@ def test_cvxmf_accuracy(online, verdict):
 
 
 @pytest.mark.parametrize(
-    ("online", "batch", "verdict"), [(0, 1, "holds"), (0.5, 1, "fails"), (0, 0, "fails")]
+    ("online", "batch", "verdict"),
+    [
+        (0, 1, "holds"),
+        (0.5, 1, "fails"),
+        (0, 0, "fails"),
+        (0.19, 1, "inconclusive"),
+        (0, 0.21, "inconclusive"),
+    ],
 )
 def test_cvxmf_time(online, batch, verdict):
     assert comparisons.cvxmf_time(timed(online, batch), NO_TRACES).verdict == verdict
@@ -100,3 +114,18 @@ def test_time_to_an_error_is_reported():
     traces = pd.DataFrame(points, columns=["method", "seconds", "value"]).assign(seed=0)
     measured = comparisons.cvxmf_time(timed(0, 1), traces).measured
     assert "cvxMF never (0 of 1 seeds), online cvxMF 3 s (1 of 1 seeds)" in measured
+
+
+def test_the_peak_on_the_largest_data_stands_beside_the_verdict_on_memory():
+    peaks = [
+        ("mnist-20k", 20_000, "olrsc", 1316),
+        ("mnist-20k", 20_000, "ssc", 757),
+        ("dna", 3186, "olrsc", 232),
+    ]
+    runs = pd.DataFrame(peaks, columns=["dataset", "n_samples", "method", "peak_mb"])
+    state = Finding("as large", "growth ≤ 1%", "holds")
+    found = comparisons.with_peak_memory(state, runs.assign(experiment="subspace_clustering"))
+    assert found.verdict == "holds"
+    assert found.caveat.endswith("1,316 MB on MNIST-20K, and batch SSC at 757 MB")
+    without = comparisons.with_peak_memory(state, runs.assign(experiment="controls"))
+    assert without.caveat == "without the spectral step"

@@ -15,7 +15,6 @@ from streambasis_baselines.lsr import ridge_factors
 from streambasis_bench.claims import (
     cvxmf_steps,
     olrsc_objectives,
-    olrsc_steps,
     optima,
     small_checks,
 )
@@ -25,7 +24,6 @@ from streambasis_bench.claims.verdicts import Finding
 
 CHECKS = {**small_checks.OF_OUR_SOLVERS, **small_checks.OF_THE_PAPERS}
 CHECKS["cvxmf-step"] = partial(cvxmf_steps.step_three, steps=5)
-del CHECKS["olrsc-convex-gap"]  # our runs do not bear it out; it has its own tests below
 
 
 def forcing(estimator, **wrong):
@@ -104,6 +102,7 @@ WRONG = [
     ("olrsc-basis-step", {"per_sample": uncleaned_sums(step_each)}),
     ("olrsc-basis-step", {"mini_batch": uncleaned_sums(step)}),
     ("olrsc-basis-step", {"sweep": lambda state, rho: update_basis(state, 1.05 * rho)}),
+    ("olrsc-identity", {"mini_batch": scaling("lambda1", 1.01, step)}),
     ("olrsc-one-sweep", {"per_sample": drifting_basis}),
     ("olrsc-gradient", {"mini_batch": scaling("lambda2", 1.05, step)}),
     ("olrsc-memory", {"estimator": Hoarder}),
@@ -141,23 +140,16 @@ def test_the_claims_take_the_steps_that_the_estimators_take():
     Z = unit_subspaces(100)
     state = olrsc_objectives.random_start(Z, 3)
     step_each(state, olrsc_objectives.paper_settings(Z), Z)
-    model = OLRSC(4, n_components=RANK, batch_size=1, random_state=3).partial_fit(Z)
+    paper = {"batch_size": 1, "lambda2": Z.shape[1] ** -0.5, "assign_labels": None}
+    model = OLRSC(4, n_components=RANK, random_state=3, **paper).partial_fit(Z)
     np.testing.assert_allclose(state.D, model.components_, atol=1e-10)
 
     X = overlapping_mixture()[0]
     state, visits = paper_start(X, 50, 3)
     cvxmf.step(state, X[visits], visits)
-    model = OnlineConvexMF(5, alpha=0.1, max_iter=50, cluster_on=None, random_state=3).fit(X)
+    paper = {"alpha": 0.1, "adaptive": False, "cluster_on": None}
+    model = OnlineConvexMF(5, max_iter=50, random_state=3, **paper).fit(X)
     np.testing.assert_array_equal(state.surrogate.D, model.components_)
-
-
-def test_no_factorization_beats_the_convex_optimum():
-    assert np.min(list(olrsc_steps.convex_gaps().values())) > -1e-4
-
-
-@pytest.mark.parametrize(("streamed", "verdict"), [(0.01, "holds"), (0.2, "fails")])
-def test_convex_gap_is_judged_on_the_streamed_coefficients(streamed, verdict):
-    assert olrsc_steps.convex_gap({1: (0.9, 0.5), 50: (streamed, 0.01)}).verdict == verdict
 
 
 def test_the_best_basis_in_the_whole_hull_is_cvxpys():

@@ -59,13 +59,6 @@ def olrsc_basis(
     return _minimum(fit + lambda3 / 2 * cp.sum_squares(D - M))
 
 
-def olrsc_convex(Z: np.ndarray, Y: np.ndarray, lambda1: float, lambda2: float) -> float:
-    """min over X, E of λ1/2·‖Z − XY − E‖² + ‖X‖_* + λ2‖E‖₁."""
-    X, E = cp.Variable((len(Z), len(Y))), cp.Variable(Z.shape)
-    fit = lambda1 / 2 * cp.sum_squares(Z - X @ Y - E)
-    return _minimum(fit + cp.normNuc(X) + lambda2 * _error_norm(E, "l1"))
-
-
 def lrr(Z: np.ndarray, alpha: float, error_norm: str = "l1", Y: np.ndarray | None = None) -> float:
     """min over X of ‖X‖_* + λ‖Z − XY‖, with Y = Z unless given."""
     Y = Z if Y is None else Y

@@ -35,10 +35,13 @@ CAPTIONS = {
     "mnist_atoms": "Each method's atoms as images. Under an atom of online cvxMF stand the real "
     "samples that weigh most in it.",
     "pbmc_embedding": f"The samples of the data set named above the panels, by class. {_MAP}",
-    "olrsc_theory": "OLRSC on generated subspaces: the quantities that its theorems bound, its "
-    f"surrogate g and empirical loss f, its step, and the gradient on held-out samples. {_SPREAD}",
-    "cvxmf_theory": "Online cvxMF on the overlapping mixture, against the best basis D* in the "
-    f"hull of all samples. Values of 0 cannot be drawn on these axes. {_SPREAD}",
+    "olrsc_theory": "OLRSC on generated subspaces, with λ3 fixed as its theorems assume. D is the "
+    "basis, A sums the codes' outer products, g and f are the surrogate and the empirical loss, "
+    "and G is the convex problem's gradient. Every stationary point has the loss of D = 0. The "
+    f"turn is the largest angle between two successive points' spans. {_SPREAD}",
+    "cvxmf_theory": "Online cvxMF on fresh uniform samples of a body in m = 3 dimensions, as its "
+    "theorems assume. D holds its atoms and D* the best ones in the body, Δ is the difference of "
+    f"their surrogates ĝ, and A sums the codes' outer products. {_SPREAD}",
 }
 TITLES = {
     "benchmarks": "NeighborCut and its rivals",

@@ -77,7 +77,11 @@ def olrsc_theory(evidence: Evidence) -> Drawn:
         )
     )
     contents = [
-        ("Assumed to stay above 0", "Least eigenvalue", {"data_floor": "data", "code_floor": "A/t"}),
+        (
+            "Assumed to stay above 0",
+            "Least eigenvalue",
+            {"data_floor": "data", "code_floor": "A/t"},
+        ),
         ("Prop. 7", "$‖D‖^2$", {"squared_norm": ""}),
         ("Thm. 12", "Loss", {"surrogate": "$g_t$", "held_out": "held out", "zero_basis": "D = 0"}),
         (
