@@ -101,7 +101,7 @@ def skip(task: Task) -> str | None:
 METHOD = Method(
     "leiden",
     lambda task: Leiden(task.n_clusters, random_state=task.seed),
-    ("benchmarks", "panel"),
+    ("benchmarks", "panel", "batches"),
     label="Leiden",
     skip=skip,
     dtype="float32",

@@ -3,7 +3,6 @@
 import anndata
 import numpy as np
 import pandas as pd
-
 from streambasis_bench.panel import batches
 
 

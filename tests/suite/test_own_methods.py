@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import sparse
+from streambasis_bench.running.single import run_method
 
 from streambasis.core.affinity import affinity_matrix
 from streambasis_baselines import Task
@@ -17,7 +18,6 @@ from streambasis_bench.running.discovery import discover
 from streambasis_bench.running.isolation import Limits
 from streambasis_bench.running.own_claims import judge
 from streambasis_bench.running.representation_scores import score_representation
-from streambasis_bench.running.single import run_method
 
 RESULTS = Path("results/quick")
 MINE = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces", "seeds": 1}

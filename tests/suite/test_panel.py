@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 import yaml
 from scipy import sparse
-
-from streambasis_bench.datasets.entries import Entry, FileEntry
-from streambasis_bench.datasets.panel_sets import PanelSet, panel_sets
 from streambasis_bench.panel import job, plan, prepare, summary, write
 from streambasis_bench.panel.figure import overview
 from streambasis_bench.panel.inputs import Drawn
 from streambasis_bench.panel.records import COMMITTED_RUNS, read_runs
+
+from streambasis_bench.datasets.entries import Entry, FileEntry
+from streambasis_bench.datasets.panel_sets import PanelSet, panel_sets
 from streambasis_bench.running import method_files
 from streambasis_bench.settings.loading import load_settings
 

@@ -3,6 +3,8 @@
 Usage: python workflow/scripts/recovery_forms.py
 """
 
+from typing import Any
+
 import numpy as np
 from sklearn.decomposition import PCA
 
@@ -18,8 +20,13 @@ def certificate(X: np.ndarray) -> float:
 
 
 def main() -> None:
-    usual = {"normalize": False, "assign_labels": None, "random_state": 0}
-    online = usual | {"n_components": 20, "n_epochs": 1, "batch_size": 1}
+    usual: dict[str, Any] = {"normalize": False, "assign_labels": None, "random_state": 0}
+    online: dict[str, Any] = usual | {
+        "n_components": 20,
+        "n_epochs": 1,
+        "batch_size": 1,
+        "lambda2": 0.1,
+    }
     for form in FORMS:
         samples = subspaces(0, dimension=5, corruption=0.5, form=form)
         models = [OLRSC(4, **online), ORPCA(4, **online), LRR(4, **usual), PCP(), PCA(20)]

@@ -88,9 +88,10 @@ $defs:
             reported: {<<: *checksum, description: A checksum from one source; a mismatch warns.}
       folder: {<<: *name, description: Its folder in a mirror; by default its name.}
       reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations,
-                      cellbench, hopkins]}
+                      cellbench, hopkins, newsgroup_counts, typed_table, rows_and_classes, cluto,
+                      counts_h5, single_cells_in_batches]}
       bundled: {enum: [iris, wine, digits], description: A data set that scikit-learn ships.}
-      generator: {enum: [subspaces, mixture, motions]}
+      generator: {enum: [subspaces, mixture, motions, panel]}
       parameters: {type: object}
       source: {type: string, description: The data set that this one is made from.}
       shape: {type: array, items: {type: [integer, "null"]}, minItems: 2, maxItems: 2}
@@ -104,12 +105,20 @@ $defs:
       log_counts: {type: boolean, description: "Counts per 10,000, then log1p."}
       components: {<<: *count, description: Principal components to keep.}
       experiments: {<<: *names, description: Those that it joins; by default the tables.}
+      shown_as: {type: string, description: Its name in the results.}
+      family: {enum: [tables, shapes, text, features, cells], description: Prepare it as in the panel.}
+      part: {enum: [design, test], description: Of the panel.}
+      has_noise: {type: boolean, description: Its first class is not scored.}
   experiment:
     type: object
     additionalProperties: false
     properties:
       datasets: *names
+      series:
+        type: string
+        description: Experiments of a series have a target and a file of runs apart from the suite's.
       seeds: *count
+      design_seeds: {<<: *count, description: For the design part.}
       batch_seeds: *count
       large_seeds: *count
       large_batch_seeds: *count
@@ -123,6 +132,22 @@ $defs:
       measure: {enum: [ev, error]}
       trace: {type: boolean}
       atoms: {type: boolean}
+      keeps_order: {type: boolean, description: Whether the rows stay in their stored order.}
+      representations: {type: boolean, description: Whether they are kept and scored.}
+      tracks: {type: array, items: {enum: [given, found]}, description: "With k, and without it."}
+      views: {<<: *names, description: Views of the rows that every method gets in turn.}
+      open_to_all: {type: boolean, description: Any method that the user names or adds joins it.}
+      most_points: {<<: *count, description: Cuts each rival's grid short.}
+      rivals:
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          properties:
+            grid: {type: array, items: {type: object}}
+            families: *names
+            deterministic: {type: boolean}
+            ignores_k: {type: boolean}
       max_samples: {type: object, additionalProperties: *count}
       max_batch_samples: {<<: *count, description: For batch methods that max_samples leaves out.}
       per_dataset:

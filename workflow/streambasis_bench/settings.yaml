@@ -158,7 +158,7 @@ column_order:
 
 # A run's rough cost, which orders the jobs and changes no result: nanoseconds per n·p, n·p², n² and
 # n²·p, for n samples of p features, and optionally the seconds that a job takes to start.
-# METHOD.DATASET goes before METHOD.
+# METHOD.DATASET goes before METHOD.EXPERIMENT, and that before METHOD.
 cost:
   default: [200, 0, 0, 0]
   neighbor-cut: [1000, 0, 0, 0]

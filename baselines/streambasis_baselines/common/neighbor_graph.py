@@ -1,7 +1,5 @@
 """What Leiden and UMAP start from: the rows' directions in 50 dimensions, and their neighbours."""
 
-from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
@@ -12,22 +10,9 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_random_state
 
 from streambasis.core import checks
-from streambasis_baselines.common.method import Task
 
 MAX_EXACT_SAMPLES = 20_000
 MIN_ANGULAR_FEATURES = 4  # Below this, dropping the length loses too much: blobs become arcs.
-
-
-def unless_installed(**packages: str) -> Callable[[Task], str | None]:
-    """A method's `skip`, given the package of each module that it needs. It imports nothing."""
-
-    def skip(task: Task) -> str | None:
-        is_large = task.n_samples > MAX_EXACT_SAMPLES
-        needed = packages | ({"pynndescent": "pynndescent"} if is_large else {})
-        missing = [package for module, package in needed.items() if not find_spec(module)]
-        return f"not installed: pip install {' '.join(missing)}" if missing else None
-
-    return skip
 
 
 class GraphClusterer(ClusterMixin, BaseEstimator):

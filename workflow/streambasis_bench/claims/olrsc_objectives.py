@@ -105,7 +105,7 @@ def in_the_convex_problem(
     """
     misfit = Z - V @ (U.T @ Z)
     kept = misfit.clip(-settings.lambda2 / settings.lambda1, settings.lambda2 / settings.lambda1)
-    nuclear = np.linalg.norm(np.linalg.qr(V, "r") @ np.linalg.qr(U, "r").T, "nuc")
+    nuclear = np.linalg.norm(np.linalg.qr(V).R @ np.linalg.qr(U).R.T, "nuc")
     squares = np.linalg.eigvals((kept.T @ kept) @ (Z.T @ Z)).real
     return {
         "convex_objective": fit_with_best_errors(settings, misfit) + float(nuclear),

@@ -18,7 +18,7 @@ from streambasis_bench.datasets.generators import Samples, subspaces
 from streambasis_bench.running.measures import recovery
 
 # The data's size, the subspaces' dimensions, the shares of corrupted entries, and the seeds.
-SIZES = {
+SIZES: dict[str, tuple[dict[str, Any], tuple[int, ...], tuple[float, ...], int]] = {
     "quick": ({"n_features": 40, "n_per_class": 100}, (3,), (0.3,), 2),
     "paper": ({"n_features": 100, "n_per_class": 1000}, (2, 4, 6, 8, 10), (0.1, 0.3, 0.5), 3),
 }
@@ -29,7 +29,7 @@ def as_published(samples: Samples, seed: int) -> dict[str, Any]:
     assert samples.bases is not None
     rank, n_features = samples.bases.shape
     shared: dict[str, Any] = {"normalize": False, "assign_labels": None, "random_state": seed}
-    online = shared | {"n_components": rank, "n_epochs": 1, "batch_size": 1}
+    online: dict[str, Any] = shared | {"n_components": rank, "n_epochs": 1, "batch_size": 1}
     online["lambda2"] = n_features**-0.5
     return {"OLRSC": OLRSC(4, **online), "ORPCA": ORPCA(4, **online), "LRR": LRR(4, **shared)}
 

@@ -2,11 +2,8 @@
 
 import argparse
 
-from streambasis.cli import main
 from streambasis.cli.flags import Command
 from streambasis_bench.cli import comparing
-
-__all__ = ["add_commands", "main"]  # Scripts that earlier releases installed call this `main`.
 
 
 def add_commands(command: Command) -> None:

@@ -1,14 +1,18 @@
 """`streambasis compare`: the suite's methods, runs and tables, on a user's file."""
 
+import os
+import tempfile
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import redirect_stdout
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from streambasis.analysis.explain.scores import score_labels
 from streambasis.analysis.fitting import prepare_rows
 from streambasis.analysis.io import InputError
 from streambasis.analysis.io.csv_files import write_csv
@@ -19,18 +23,27 @@ from streambasis.cli.terminal import as_flags, say, say_note
 from streambasis.core.blocks import sample_rows
 from streambasis.core.notes import word
 from streambasis.core.progress import busy
-from streambasis_baselines import Method, Task
-from streambasis_bench.datasets.generators import data_random
+from streambasis_baselines import Method
+from streambasis_bench.datasets import store
+from streambasis_bench.datasets.entries import Shape
+from streambasis_bench.datasets.generators import Samples
+from streambasis_bench.datasets.store import Status, Stored
 from streambasis_bench.report.comparison import remarks, write_comparison
 from streambasis_bench.running.discovery import Discovery, discover
-from streambasis_bench.running.isolation import Limits
+from streambasis_bench.running.isolation import Limits, Worker
+from streambasis_bench.running.job import run_job
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.running.single import run_method
+from streambasis_bench.running.runs import Cell, Job
+from streambasis_bench.running.scoring import Row, Scorer
+from streambasis_bench.settings.records import Experiment
 from streambasis_bench.tables.choosing import name_of_file, resolve
 
 EXPERIMENTS = ("subspace_clustering", "matrix_factorization", "controls", "benchmarks")
 FILES = ("runs.csv", "comparison.csv", "comparison.md", "comparison.tex", "report.html")
 BATCH_ROWS = 5000  # Beyond this a batch method runs only if it is asked for by name.
+TOO_MANY_ROWS = f"a batch method on more than {BATCH_ROWS:,} rows; name it in --methods to run it"
+# Columns of the suite's runs.csv that say nothing here.
+UNUSED = ["requested", "protocol", "own_settings", "record", "point", "borrowed", "other_machine"]
 ROW_LENGTH = 200  # The factorization paper's λ is meant for rows of this length.
 
 
@@ -54,12 +67,11 @@ def run(settings: Namespace) -> int:
 
     protocol = _protocol(methods, settings.row_length)
     say(protocol)
-    machine, rows = machine_facts(), []
-    for place, method in enumerate(methods, 1):
-        with busy(f"Running {method.name} ({place} of {len(methods)})"):
-            rows += [row | machine for row in _runs(found, method, X, truth, n_clusters, settings)]
-    runs = pd.DataFrame(rows)
-    runs = runs[sorted(runs, key=lambda name: name == "cpu_seconds")]  # Newer columns go last.
+    machine, samples = machine_facts(), Samples(X, truth, list(map(str, classes)))
+    runs = pd.DataFrame(
+        machine | row for row in _runs(found, methods, samples, n_clusters, settings)
+    )
+    runs = runs[[*runs.columns.drop([*machine, *UNUSED], errors="ignore"), *machine]]
     own = [method.name for method in methods if found.origins[method.name].is_own]
     with writing_results(settings.out, FILES, data.files, settings.overwrite) as stage:
         write_csv(runs, stage / "runs.csv")
@@ -74,6 +86,8 @@ def run(settings: Namespace) -> int:
 
 
 def _methods(found: Discovery, settings: Namespace) -> list[Method]:
+    for note in found.notes:
+        say(note)
     for file, reason in found.broken.items():
         say(f"Not loaded: {file}: {reason}")
     usual = {
@@ -103,7 +117,7 @@ def _protocol(methods: list[Method], row_length: float | str | None) -> str:
         stretch = f" For {long}, one factor brings their typical length to {ROW_LENGTH}."
         return (
             f"Protocol: rows keep their lengths and their order.{stretch if long else ''} "
-            "The suite's tables of the papers shuffle and scale them, as --row-length 1 does."
+            "The suite's tables shuffle and scale them, as --row-length 1 does."
         )
     scaling = (
         "keep their lengths" if row_length == "none" else f"are scaled to length {row_length:g}"
@@ -112,51 +126,51 @@ def _protocol(methods: list[Method], row_length: float | str | None) -> str:
     return f"Protocol: as in the suite, rows {scaling}, and each seed shuffles them."
 
 
-def _scaled(X: Any, method: Method, row_length: float | str | None) -> tuple[Any, float]:
-    """The rows as the method gets them, and the length that they all have, or NaN."""
-    if row_length is None and _wants_long_rows(method):
-        # One factor for all rows, which keeps the data's shape.
-        rows = X[sample_rows(X, 10_000)].astype(float)
-        typical = np.sqrt((rows * rows).sum() / rows.shape[0])
-        return X * (float(ROW_LENGTH / typical) if typical else 1.0), np.nan
-    if not isinstance(row_length, float):
-        return X, np.nan
-    length = ROW_LENGTH if _wants_long_rows(method) else row_length
-    X = X.astype(np.float64)
-    lengths = np.sqrt((X * X).sum(axis=1))
-    factors = length / np.where(lengths > 0, lengths, 1)
-    return (sparse.diags_array(factors) @ X if sparse.issparse(X) else X * factors[:, None]), length
+def _stretched(X: Any) -> Any:
+    """By one factor for all rows, which keeps the data's shape."""
+    rows = X[sample_rows(X, 10_000)].astype(float)
+    typical = np.sqrt((rows * rows).sum() / rows.shape[0])
+    return X * (float(ROW_LENGTH / typical) if typical else 1.0)
+
+
+def _prepared(folder: Path, samples: Samples, name: str, n_clusters: int) -> str:
+    """Store the rows as the suite stores a data set, and return the file of their status."""
+    store.write(folder, [samples])
+    stored = Stored(name, str(folder), Shape(len(samples.y), samples.X.shape[1], n_clusters))
+    Status({name: stored}).write(status := folder.with_suffix(".json"))
+    return str(status)
+
+
+def _cell(method: Method, name: str, status: str, settings: Namespace) -> Cell:
+    length = settings.row_length if isinstance(settings.row_length, float) else None
+    design = Experiment(
+        [name],
+        settings.seeds,
+        row_length=ROW_LENGTH if length and _wants_long_rows(method) else length,
+        keeps_order=settings.row_length is None,
+        max_batch_samples=None if settings.methods else BATCH_ROWS,
+    )
+    names = _experiment(method), name, method.name, method.label or method.name
+    return Cell(*names, design, batch=method.batch, status=status)
 
 
 def _runs(
-    found: Discovery, method: Method, X: Any, truth: np.ndarray, k: int, settings: Namespace
-) -> list[dict[str, Any]]:
-    """A row of runs.csv for each seed. The method is never given the classes."""
-    X, length = _scaled(X, method, settings.row_length)
-    n_samples, n_features = X.shape
-    rows: list[dict[str, Any]] = []
-    for seed in range(settings.seeds):
-        name = settings.name or name_of_file(settings.file.name) or "data"
-        task = Task(_experiment(method), name, n_samples, n_features, k, seed)
-        row = {**vars(task), "method": method.name, "label": method.label or method.name}
-        if method.batch and n_samples > BATCH_ROWS and settings.methods is None:
-            reason = (
-                f"a batch method on more than {BATCH_ROWS:,} rows; name it in --methods to run it"
-            )
-            row |= {"status": "skipped", "reason": reason}
-        elif any(earlier["status"] == "timeout" for earlier in rows):
-            row |= {"status": "skipped", "reason": "an earlier seed passed the time limit"}
-        else:
-            seen, classes = X, truth
-            if settings.row_length is not None:
-                order = data_random(seed).permutation(n_samples)
-                seen, classes = X[order], truth[order]
-            limits = Limits(seconds=settings.time_limit)
-            result = run_method(
-                found.origins[method.name], method.name, task, seen, limits, classes
-            )
-            row |= result.columns()
-            if result.labels is not None:
-                row |= score_labels(classes, result.labels)
-        rows.append(row | {"row_length": length})
-    return rows
+    found: Discovery, methods: list[Method], samples: Samples, n_clusters: int, settings: Namespace
+) -> Iterator[Row]:
+    """The suite's runner makes them, in a folder that is gone afterwards."""
+    name = settings.name or name_of_file(settings.file.name) or "data"
+    limits, statuses = Limits(seconds=settings.time_limit), {}
+    with tempfile.TemporaryDirectory() as folder, open(os.devnull, "w") as log, Worker() as worker:
+        for place, method in enumerate(methods, 1):
+            kind = "long" if settings.row_length is None and _wants_long_rows(method) else "rows"
+            if kind not in statuses:
+                rows = replace(samples, X=_stretched(samples.X)) if kind == "long" else samples
+                statuses[kind] = _prepared(Path(folder, kind), rows, name, n_clusters)
+            cell = _cell(method, name, statuses[kind], settings)
+            job = Job(folder, found.origins[method.name], limits, [cell], gives_up=True)
+            with busy(f"Running {method.name} ({place} of {len(methods)})"), redirect_stdout(log):
+                listed = run_job(job, worker)
+            if job.origin.is_own:  # Whatever it did to the worker must not reach the next method.
+                worker.stop()
+            for row in (row for each in listed for row in Scorer(Path(folder)).rows(each)):
+                yield row if row["record"] else row | {"reason": TOO_MANY_ROWS}

@@ -9,6 +9,7 @@ from typing import Any, Self
 import yaml
 
 from streambasis_bench.datasets.entries import Entry, Request, Shape, Steps
+from streambasis_bench.datasets.panel_sets import panel_entries
 
 HERE = Path(__file__).parent
 KINDS = ("path", "files", "bundled", "generator", "source")
@@ -23,7 +24,7 @@ class CatalogError(ValueError):
 
 
 def default_entries() -> dict[str, Any]:
-    """catalog.yaml as it would be written in the settings, with Hopkins155's files filled in."""
+    """catalog.yaml as it would be written in the settings, with what the CSV files add to it."""
     entries = yaml.safe_load((HERE / "catalog.yaml").read_text(encoding="utf-8"))
     lines = (HERE / "hopkins155.csv").read_text(encoding="utf-8").splitlines()
     entries["hopkins155"]["files"] = {
@@ -33,7 +34,7 @@ def default_entries() -> dict[str, Any]:
         }
         for name, checksum in csv.reader(lines[1:])
     }
-    return entries
+    return entries | panel_entries(entries)
 
 
 class Catalog(dict[str, Entry]):
@@ -52,7 +53,7 @@ class Catalog(dict[str, Entry]):
         """`datasets=mnist` takes in its subsamples, and a data set goes with its stand-in."""
         source = self.source_of(dataset)
         stands_for = {name for name, entry in self.items() if entry.stand_in == source}
-        names = {dataset, source, self[source].stand_in, *stands_for}
+        names = {dataset, self[dataset].shown_as, source, self[source].stand_in, *stands_for}
         return not chosen or bool(names & set(chosen))
 
     def likely_shape(self, dataset: str, mirror: str | None) -> Shape:
@@ -80,7 +81,7 @@ class Catalog(dict[str, Entry]):
         place = f"data.{entry.name}"
         if sum(bool(getattr(entry, kind)) for kind in KINDS) != 1:
             raise CatalogError(f"{place} needs exactly one of {', '.join(KINDS)}.")
-        is_reduced = entry.subsample or entry.steps != Steps()
+        is_reduced = entry.subsample or entry.steps != Steps(family=entry.family)
         if entry.generator and is_reduced:
             raise CatalogError(f"{place} is generated: set its size under `parameters`.")
         stored = sorted(name for name, each in self.items() if not (each.source or each.generator))

@@ -30,6 +30,8 @@ class Steps:
     log_counts: bool = False
     standardize: bool = False
     components: int | None = None
+    family: str | None = None
+    has_noise: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,10 @@ class Entry:
     standardize: bool = False
     components: int | None = None
     experiments: Sequence[str] | None = None
+    shown_as: str | None = None
+    family: str | None = None
+    part: str | None = None
+    has_noise: bool = False
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
@@ -65,8 +71,13 @@ class Entry:
         return cls(**{**fields, "files": files})
 
     @property
+    def title(self) -> str:
+        return self.shown_as or self.name
+
+    @property
     def steps(self) -> Steps:
-        return Steps(self.log_counts, self.standardize, self.components)
+        reduction = self.log_counts, self.standardize, self.components
+        return Steps(*reduction, self.family, self.has_noise)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
-"""Generated data: that of the two papers, and a small stand-in for Hopkins155."""
+"""Generated data: that of the two papers, and small stand-ins for Hopkins155 and the panel."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 # For each form of `subspaces`: whether its bases are orthonormal, and the bound of its noise.
 FORMS = {"code": (True, 10), "text": (False, 2), "figure": (True, 2)}
@@ -12,13 +13,26 @@ FORMS = {"code": (True, 10), "text": (False, 2), "figure": (True, 2)}
 
 @dataclass(frozen=True)
 class Samples:
-    """Rows, their classes as indices into `class_names`, and the true bases (rows) if known."""
+    """Rows, their classes as indices into `class_names`, and the true bases (rows) if known.
 
-    X: np.ndarray
+    A class of −1 marks noise, which is not scored. `forms` are the same rows as a `table` or as a
+    `sparse` matrix, and their `batches`.
+    """
+
+    X: Any
     y: np.ndarray
     class_names: Sequence[str]
     bases: np.ndarray | None = None
     name: str = ""  # Within a collection.
+    forms: Mapping[str, Any] = field(default_factory=dict)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """These rows, in this order and in double precision."""
+        forms = {
+            name: form.iloc[rows].reset_index(drop=True) if name == "table" else form[rows]
+            for name, form in self.forms.items()
+        }
+        return replace(self, X=self.X[rows].astype(float, copy=False), y=self.y[rows], forms=forms)
 
 
 def data_random(seed: int) -> np.random.Generator:
@@ -93,6 +107,8 @@ def motions(
     A row is one point's image coordinates in every frame, so each body's rows lie in an affine
     subspace of dimension 3. The first of every three sequences has three bodies, the others two.
     """
+    from scipy.spatial.transform import Rotation  # Every worker imports this file.
+
     random = data_random(seed)
     problems = []
     for index in range(n_problems):
@@ -107,3 +123,17 @@ def motions(
         names = [f"body {body + 1}" for body in range(n_bodies)]
         problems.append(Samples(X, y, names, name=f"sequence {index + 1}"))
     return problems
+
+
+def panel(seed: int, *, family: str = "shapes", part: str = "design") -> Samples:
+    """150 rows of one of the panel's families. The seed only orders them, as it does real data."""
+    return _of_family(family, int(part == "test")).take(data_random(seed).permutation(150))
+
+
+@cache
+def _of_family(family: str, seed: int) -> Samples:
+    from streambasis_bench.datasets.families import as_matrix, made_up
+
+    rows, y = made_up(family, seed)
+    X, forms = as_matrix(rows, family)
+    return Samples(X, y, [str(each) for each in np.unique(y)], forms=forms)

@@ -29,6 +29,7 @@ class Labelled(NamedTuple):
     X: Any
     classes: np.ndarray
     files: Sequence[Path] = ()  # Those that the reader found by itself.
+    batches: np.ndarray | None = None
 
 
 def parse(paths: Sequence[Path], entry: Entry) -> dict[str, Labelled]:
@@ -105,7 +106,7 @@ def _comma_separated(paths: Sequence[Path], class_column: int) -> Labelled:
 
 
 def newsgroups(paths: Sequence[Path], entry: Entry) -> Labelled:
-    counts, groups, _ = newsgroup_counts(paths, entry)
+    counts, groups, *_ = newsgroup_counts(paths, entry)
     return Labelled(TfidfTransformer().fit_transform(counts), groups)
 
 
@@ -147,6 +148,25 @@ def cellbench(paths: Sequence[Path], entry: Entry) -> Labelled:
         for path, plate in zip(paths[1::2], plates, strict=True)
     ]
     return Labelled(np.vstack([plate[genes] for plate in plates]), np.concatenate(lines))
+
+
+def cellbench_batch(counts: Path, metadata: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Cells by genes, and each cell's `kind`, a line or a mixture, and whether it `is_single`."""
+    cells = pd.read_csv(counts).T
+    facts = pd.read_csv(metadata).loc[cells.index]
+    shares = facts.filter(like="_prop").astype(str)
+    kinds = shares.agg("/".join, axis=1) if shares.size else facts["cell_line_demuxlet"]
+    is_single = facts.get("demuxlet_cls", "SNG") == "SNG"
+    return cells, pd.DataFrame({"kind": kinds, "is_single": is_single})
+
+
+def single_cells_in_batches(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """As `cellbench`, but without the doublets, and with each cell's batch."""
+    counts, facts = zip(*map(cellbench_batch, paths[::2], paths[1::2]), strict=True)
+    cells = pd.concat(facts, keys=range(len(facts)), names=["batch", "cell"]).reset_index()
+    X = pd.concat(counts, join="inner").to_numpy()[cells["is_single"]]
+    cells = cells[cells["is_single"]]
+    return Labelled(X, cells["kind"].to_numpy(str), batches=cells["batch"].to_numpy())
 
 
 def typed_table(paths: Sequence[Path], entry: Entry) -> Labelled:
@@ -196,5 +216,6 @@ LAYOUTS: dict[str, Callable[[Sequence[Path], Entry], Labelled]] = {
     for layout in (
         *(libsvm, usps, idx, class_first, class_last, newsgroups, newsgroup_counts),
         *(populations, cellbench, typed_table, rows_and_classes, cluto, counts_h5),
+        single_cells_in_batches,
     )
 }

@@ -19,9 +19,11 @@ from streambasis.analysis.prepare.preparation import principal_components
 from streambasis_bench.datasets import download, layouts, store
 from streambasis_bench.datasets.download import Unavailable
 from streambasis_bench.datasets.entries import Entry, Request, Shape, Steps
+from streambasis_bench.datasets.families import as_matrix
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.datasets.layouts import Labelled
-from streambasis_bench.datasets.status import Status, Stored, content_digest
+from streambasis_bench.datasets.status import content_digest
+from streambasis_bench.datasets.store import Status, Stored
 from streambasis_bench.fingerprint import file_digest
 
 MAX_DENSE_BYTES = 2 * 2**30
@@ -53,6 +55,7 @@ def prepare(request: Request, mirror: str | None) -> Status:
             sizes = [(*each.X.shape, len(each.class_names)) for each in samples]
             n, p, k = np.max(sizes, axis=0).tolist()
             shown = _renamed(name, wanted.name, source.name) if stands_in else name
+            shown = source.title if name == source.name else shown
             status.datasets[name] = Stored(shown, str(folder), Shape(n, p, k, len(samples)))
         break
     return status
@@ -107,7 +110,10 @@ def _check(problems: Mapping[str, Labelled], entry: Entry) -> None:
 
 def _samples(name: str, problem: Labelled, steps: Steps) -> Samples:
     names, y = np.unique(problem.classes, return_inverse=True)
-    return Samples(_reduce(problem.X, steps), y, [str(each) for each in names], name=name)
+    X, forms = as_matrix(problem.X, steps.family) if steps.family else (problem.X, {})
+    forms |= {} if problem.batches is None else {"batches": problem.batches}
+    classes = [str(each) for each in names[int(steps.has_noise) :]]
+    return Samples(_reduce(X, steps), y - steps.has_noise, classes, name=name, forms=forms)
 
 
 def _reduce(X: Any, steps: Steps) -> np.ndarray:

@@ -2,31 +2,39 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from streambasis_bench.datasets import store
+from streambasis_bench.datasets import generators, store, views
 from streambasis_bench.datasets.entries import Shape
-from streambasis_bench.datasets.generators import Samples, data_random, mixture, motions, subspaces
+from streambasis_bench.datasets.generators import Samples, data_random
 
 GENERATORS: dict[str, Callable[..., Samples | list[Samples]]] = {
-    "subspaces": subspaces,
-    "mixture": mixture,
-    "motions": motions,
+    "subspaces": generators.subspaces,
+    "mixture": generators.mixture,
+    "motions": generators.motions,
+    "panel": generators.panel,
 }
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Either `n_samples` rows (all by default) of a prepared `folder`, or a `generator`."""
+    """Either `n_samples` rows (all by default) of a prepared `folder`, or a `generator`.
+
+    A `view` replaces the rows: one of their stored forms, or one of views.py.
+    """
 
     folder: str | None = None
     n_samples: int | None = None
     generator: str | None = None
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
     row_length: float | None = None
+    keeps_order: bool = False
+    view: str = ""
 
 
 def generator_parameters(generator: str) -> dict[str, Any]:
@@ -39,6 +47,8 @@ def generated_shape(generator: str, parameters: Mapping[str, Any]) -> Shape:
     size = {**generator_parameters(generator), **parameters}
     if generator == "motions":
         return Shape(3 * size["n_per_class"], 2 * size["n_frames"], 3, size["n_problems"])
+    if generator == "panel":
+        return Shape(150, 2, 2) if size["family"] == "shapes" else Shape(150, 120, 3)
     n_samples = size.get("n_samples") or size["n_per_class"] * size["n_classes"]
     return Shape(n_samples, size["n_features"], size["n_classes"])
 
@@ -49,12 +59,11 @@ def draw_problems(recipe: Recipe, seed: int, root: Path = Path()) -> list[Sample
         made = GENERATORS[recipe.generator](seed, **recipe.parameters)
         problems = made if isinstance(made, list) else [made]
     else:
-        random = data_random(seed)
-        problems = []
-        for stored in store.load(root / str(recipe.folder)):
-            rows = random.permutation(len(stored.y))[: recipe.n_samples]
-            problems.append(replace(stored, X=np.asarray(stored.X[rows], float), y=stored.y[rows]))
-    return [_scaled(problem, recipe.row_length) for problem in problems]
+        random, problems = data_random(seed), []
+        for stored in store.load(root / str(recipe.folder), [recipe.view, "batches"]):
+            order = np.arange if recipe.keeps_order else random.permutation
+            problems.append(stored.take(order(len(stored.y))[: recipe.n_samples]))
+    return [_scaled(_viewed(each, recipe, seed), recipe.row_length) for each in problems]
 
 
 def draw(recipe: Recipe, seed: int, root: Path = Path()) -> Samples:
@@ -65,8 +74,27 @@ def draw(recipe: Recipe, seed: int, root: Path = Path()) -> Samples:
     return first
 
 
+def _viewed(samples: Samples, recipe: Recipe, seed: int) -> Samples:
+    if not recipe.view:
+        return samples
+    if recipe.view in samples.forms:
+        return replace(samples, X=samples.forms[recipe.view])
+    if recipe.view in views.OF_COMPONENTS:
+        components = _components(replace(recipe, view=""), seed)
+        return replace(samples, X=views.of_components(components, recipe.view))
+    return replace(samples, X=views.without_batch_effects(samples, recipe.view, seed))
+
+
+@lru_cache(1)  # A method tries its views of one data set in a row.
+def _components(recipe: Recipe, seed: int) -> np.ndarray:
+    return views.leading_components(draw(recipe, seed).X)
+
+
 def _scaled(samples: Samples, row_length: float | None) -> Samples:
     if not row_length:
         return samples
-    lengths = np.linalg.norm(samples.X, axis=1, keepdims=True)
-    return replace(samples, X=samples.X * (row_length / np.where(lengths > 0, lengths, 1)))
+    X = samples.X
+    lengths = np.sqrt((X * X).sum(axis=1))
+    factors = row_length / np.where(lengths > 0, lengths, 1)
+    scaled = sparse.diags_array(factors) @ X if sparse.issparse(X) else X * factors[:, None]
+    return replace(samples, X=scaled)

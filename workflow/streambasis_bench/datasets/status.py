@@ -1,46 +1,12 @@
-"""What came of preparing a source, and whether that still stands."""
+"""Whether what came of preparing a source still stands."""
 
-import json
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
 
-from streambasis.core.atomic import write_text
 from streambasis_bench.datasets import download
 from streambasis_bench.datasets.catalog import Catalog
-from streambasis_bench.datasets.entries import Entry, Shape
+from streambasis_bench.datasets.entries import Entry
+from streambasis_bench.datasets.store import Status
 from streambasis_bench.fingerprint import digest, file_digest
-
-
-@dataclass(frozen=True)
-class Stored:
-    """A prepared data set. `name` is the stand-in's, if one was used."""
-
-    name: str
-    folder: str
-    shape: Shape
-
-
-@dataclass(frozen=True)
-class Status:
-    """`files` has the hash of all that was read and written, and `missing` the sources not had."""
-
-    datasets: dict[str, Stored] = field(default_factory=dict)
-    files: dict[str, str] = field(default_factory=dict)
-    missing: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        fields = json.loads(path.read_text(encoding="utf-8"))
-        datasets = {
-            name: Stored(stored["name"], stored["folder"], Shape(**stored["shape"]))
-            for name, stored in fields["datasets"].items()
-        }
-        return cls(**fields | {"datasets": datasets})
-
-    def write(self, path: Path) -> None:
-        write_text(path, json.dumps(asdict(self), indent=1))
 
 
 def content_digest(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Every figure's name and caption. The rules read this too, so it imports nothing."""
+"""Every figure's caption. Its place in a paper is in results/places.py."""
 
 _SPREAD = "Bands are one standard deviation over seeds."
 _LEVELS = "A dashed level is the final value of a method that has no trace."
@@ -42,19 +42,4 @@ CAPTIONS = {
     "cvxmf_theory": "Online cvxMF on fresh uniform samples of a body in m = 3 dimensions, as its "
     "theorems assume. D holds its atoms and D* the best ones in the body, Δ is the difference of "
     f"their surrogates ĝ, and A sums the codes' outer products. {_SPREAD}",
-}
-TITLES = {
-    "benchmarks": "NeighborCut and its rivals",
-    "sensitivity": "Sensitivity to settings",
-    "accuracy_time": "Accuracy against time",
-    "recovery_map": "Recovery of corrupted subspaces",
-    "recovery_convergence": "Recovery as samples arrive",
-    "rank_influence": "The size of the basis",
-    "mixture_embedding": "Atoms among Gaussian mixtures",
-    "factorization_time": "Time of the factorizations",
-    "factorization_convergence": "Convergence of the factorizations",
-    "mnist_atoms": "Atoms as images",
-    "pbmc_embedding": "Atoms among the samples",
-    "olrsc_theory": "OLRSC's theorems",
-    "cvxmf_theory": "Online cvxMF's theorems",
 }

@@ -1,6 +1,6 @@
-"""Write figures as PDF and PNG, with their numbers as CSV.
+"""Write a figure as PDF and PNG, with its numbers as CSV.
 
-Usage: python -m streambasis_bench.figures.draw RESULTS [NAME ...]
+Usage: python -m streambasis_bench.figures.draw RESULTS NAME
 """
 
 import sys
@@ -10,12 +10,15 @@ from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.figures import atoms, costs, recovery, theory
 from streambasis_bench.figures.accuracy_time import accuracy_time
 from streambasis_bench.figures.benchmarks import benchmarks
+from streambasis_bench.figures.panel import panel
 from streambasis_bench.figures.sensitivity import sensitivity
 from streambasis_bench.figures.style import paper_style, save
 from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.results.products import scale_folder
 
 DRAWINGS = (
     benchmarks,
+    panel,
     sensitivity,
     accuracy_time,
     recovery.recovery_map,
@@ -31,16 +34,14 @@ DRAWINGS = (
 )
 
 
-def main(results: Path, *names: str) -> None:
-    """Draw the figures that are named, or else all."""
-    evidence, drawings = Evidence(results), {draw.__name__: draw for draw in DRAWINGS}
+def main(results: Path, name: str) -> None:
+    draw = {each.__name__: each for each in DRAWINGS}[name]
+    path = scale_folder(results) / "figures" / name
     with paper_style():
-        for name in names or drawings:
-            figure, numbers = drawings[name](evidence)
-            path = results / "figures" / name
-            save(figure, path)
-            write_csv(numbers, path.with_suffix(".csv"))
+        figure, numbers = draw(Evidence(results))
+        save(figure, path)
+    write_csv(numbers, path.with_suffix(".csv"))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(Path(sys.argv[1]), sys.argv[2])

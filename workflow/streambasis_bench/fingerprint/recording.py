@@ -80,7 +80,7 @@ class SourceLoader(SourceFileLoader):
 
 @contextmanager
 def recording() -> Iterator[None]:
-    """Note the modules, and the bench's own files that are read. Forked children go on with it."""
+    """Note the modules, and the bench's own files that are read."""
     if _active:
         yield
         return

@@ -9,10 +9,10 @@ from streambasis_bench.running import estimators
 from streambasis_bench.running.discovery import Discovery, load
 from streambasis_bench.running.runs import Cell
 from streambasis_bench.settings.loading import SettingsError, check_names
-from streambasis_bench.settings.records import Settings
+from streambasis_bench.settings.records import SuiteSettings
 
 
-def check_method_names(settings: Settings, scale: str, found: Discovery) -> None:
+def check_method_names(settings: SuiteSettings, scale: str, found: Discovery) -> None:
     """Raise for a method that is not there, or a setting that its method, or every one, lacks."""
     check_names(settings.filters.methods, found.methods, "method")
     check_names(settings.method_settings, found.methods, "method in method_settings:")
@@ -46,20 +46,26 @@ def _settings_of(name: str, found: Discovery) -> set[str] | None:
 
 
 def unknown_experiments(cells: Cells) -> Iterator[str]:
+    known = cells.settings.scales[cells.scale].keys()
     for name, method in cells.found.methods.items():
         if name in (cells.settings.filters.methods or [name]):
-            for experiment in sorted(set(method.experiments) - {*cells.experiments, "panel"}):
+            for experiment in sorted(set(method.experiments) - known):
                 yield f"{name} joins {experiment!r}, which is no experiment."
 
 
 def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
     """Of the data sets that the user named or added, those on which a named method does not run."""
     settings, catalog = cells.settings, cells.settings.catalog
-    own = [name for name, origin in cells.found.origins.items() if origin.is_own]
-    shipped = default_entries().keys()
-    for dataset in settings.filters.datasets or sorted(catalog.keys() - shipped):
+    own, shipped = cells.found.own, default_entries().keys()
+    added = [] if cells.series else sorted(catalog.keys() - shipped)
+    for dataset in settings.filters.datasets or added:
         members = {name for name in catalog if catalog.is_chosen(name, [dataset])}
-        homes = [name for name, each in cells.experiments.items() if members & {*each.datasets}]
+        designs = settings.scales[cells.scale]
+        homes = [name for name, each in designs.items() if members & {*each.datasets}]
+        here = [name for name in homes if name in cells.experiments]
+        if homes and not here and cells.scale == "quick":  # That target makes every series.
+            continue
+        homes = here or homes
         run = {cell.method for cell in planned if cell.dataset in members}
         where = f"it is in {', '.join(homes)}" if homes else "it is in no experiment at this scale"
         if not run and not settings.filters.methods:
@@ -69,7 +75,7 @@ def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
             if method not in run:
                 joined = ", ".join(cells.found.methods[method].experiments)
                 yield f"{method} skipped {dataset}: {where}, and {method} joins {joined}."
-        if run and run <= set(own) and settings.filters.methods and dataset not in shipped:
+        if run and run <= set(own) and settings.filters.methods and not members & shipped:
             yield (
                 f"No rival ran on {dataset} this time, and none has committed runs there. Name "
                 "some in methods=, or leave that filter out."

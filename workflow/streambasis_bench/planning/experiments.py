@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -9,58 +10,166 @@ from streambasis_baselines import Method
 from streambasis_bench.datasets.catalog import Catalog
 from streambasis_bench.datasets.entries import Entry
 from streambasis_bench.datasets.samples import generated_shape
-from streambasis_bench.datasets.status import Stored, content_digest
+from streambasis_bench.datasets.status import content_digest
+from streambasis_bench.datasets.store import Stored
 from streambasis_bench.fingerprint import digest
+from streambasis_bench.results.products import runs_behind
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.choice import Choices, best_points, with_choice
 from streambasis_bench.running.discovery import Discovery
-from streambasis_bench.running.runs import Cell, expand
-from streambasis_bench.settings.records import Experiment, Settings, Tuning
+from streambasis_bench.running.runs import FOUND, Cell, Point, expand, points_of
+from streambasis_bench.settings.records import Experiment, Rival, SuiteSettings, Tuning
 
 # What decides the numbers of a run. Counts of seeds, bounds and addresses do not.
-DESIGN_FIELDS = ("settings", "sweep", "labels", "measure", "trace", "atoms")
+DESIGN_FIELDS = ("settings", "sweep", "labels", "measure", "trace", "atoms", "keeps_order")
 ENTRY_FIELDS = (
     *("bundled", "generator", "reader", "labels", "drop", "matrix", "transpose"),
-    *("subsample", "log_counts", "standardize", "components"),
+    *("subsample", "log_counts", "standardize", "components", "family", "has_noise"),
 )
-BEYOND_THE_PAPERS = ("benchmarks", "motion", "controls", "sensitivity")
-CONTROL_OF_A_CLAIM = ("controls", "orpca-kmeans")  # It shares ORPCA's fits.
 PACKAGE = Path(__file__).parents[1]
+PLACE_KEYS = ("families", "track")  # In a rival's grid, they say where a block applies.
+OWN_FORMS = {"tables": "table", "text": "sparse"}
 
 
 class Cells:
-    def __init__(self, settings: Settings, scale: str, found: Discovery) -> None:
-        self.settings, self.experiments, self.found = settings, settings.scales[scale], found
+    """Those of one series at one scale. `committed` holds runs from which choices may be taken."""
+
+    def __init__(
+        self,
+        settings: SuiteSettings,
+        scale: str,
+        found: Discovery,
+        series: str = "",
+        committed: Path | None = None,
+    ) -> None:
+        self.settings, self.scale, self.found, self.committed = settings, scale, found, committed
+        self.series = series
+        self.experiments = {
+            name: design
+            for name, design in settings.scales[scale].items()
+            if design.series == series
+        }
+        self._needs = runs_behind(settings.filters.target)
         self._data_identities: dict[str, Any] = {}
+
+    def joined_by(self, method: Method) -> list[str]:
+        is_named = method.name in (*self.settings.filters.methods, *self.found.own)
+        open_to_all = [name for name, each in self.experiments.items() if each.open_to_all]
+        names = dict.fromkeys([*method.experiments, *(open_to_all if is_named else ())])
+        return [name for name in names if name in self.experiments]
 
     def of(self, method: Method) -> Iterator[Cell]:
         """Those that pass the filters."""
-        catalog = self.settings.catalog
-        for name in dict.fromkeys(method.experiments):
-            for dataset in self.experiments[name].datasets if name in self.experiments else ():
-                design = self.design(name, dataset)
-                is_left_out = method.name in self.experiments[name].on(dataset).without
-                if self.is_chosen(name, dataset, method.name) and not is_left_out:
-                    entry = catalog[dataset]
-                    yield Cell(
-                        *(name, dataset, method.name, method.label or method.name, method.batch),
-                        code=self.code(method.name),
-                        protocol=self.protocol(name, dataset),
-                        design=design,
-                        tuning=self.tuning(name, dataset, method.name),
-                        generator=entry.generator,
-                        status=None if entry.generator else status_file(dataset, catalog),
-                        subsample=entry.subsample,
-                    )
+        for name in self.joined_by(method):
+            experiment = self.experiments[name]
+            families = self._rival(name, method.name).families
+            for dataset in experiment.datasets:
+                is_left_out = method.name in experiment.on(dataset).without
+                is_left_out |= families is not None and self._family(dataset) not in families
+                if not is_left_out and self.is_chosen(name, dataset, method.name):
+                    yield self._cell(name, dataset, method)
+
+    def _cell(self, experiment: str, dataset: str, method: Method) -> Cell:
+        catalog, name = self.settings.catalog, method.name
+        entry, design = catalog[dataset], self.design(experiment, dataset)
+        rival = self._rival(experiment, name)
+        seeds = design.design_seeds if entry.part == "design" else None
+        design = replace(
+            design,
+            seeds=1 if rival.deterministic else seeds or design.seeds,
+            rivals={name: replace(rival, grid=())} if rival != Rival() else {},
+        )
+        takes = {"tables": method.takes_tables, "text": method.takes_sparse}
+        place = {"family": entry.family or "", "part": entry.part} if entry.part else {}
+        cell = Cell(
+            *(experiment, dataset, name, method.label or name, design),
+            batch=method.batch,
+            relabels=method.relabels,
+            code=self.code(name),
+            protocol=self.protocol(experiment, dataset),
+            settings=self.tuning(experiment, dataset, name).settings,
+            points=self._points(experiment, dataset, name),
+            form=OWN_FORMS[entry.family] if entry.family and takes.get(entry.family) else "",
+            columns={"dataset": entry.title, **place},
+            generator=entry.generator,
+            status=None if entry.generator else status_file(dataset, catalog),
+            subsample=entry.subsample,
+        )
+        if entry.part != "test" or not any(cell.points.values()):
+            return cell
+        if self._takes_committed_choice(experiment, name):
+            return with_choice(cell, self._committed_choices)
+        return replace(cell, points={track: [] for track in cell.points}, awaits_choice=True)
 
     def is_chosen(self, experiment: str, dataset: str, method: str | None = None) -> bool:
+        """One of the design part is chosen too if a point for the test part depends on it."""
         filters, catalog = self.settings.filters, self.settings.catalog
-        if dataset not in catalog or not catalog.is_chosen(dataset, filters.datasets):
+        if dataset not in catalog or experiment not in (filters.experiments or [experiment]):
             return False
-        if filters.target and experiment in BEYOND_THE_PAPERS:
-            in_the_paper = dataset in self.experiments["subspace_clustering"].datasets
-            if not (in_the_paper and (experiment, method) == CONTROL_OF_A_CLAIM):
-                return False
-        is_wanted = method is None or method in (filters.methods or [method])
-        return is_wanted and experiment in (filters.experiments or [experiment])
+        if method and method not in (filters.methods or [method]):
+            return False
+        if filters.target and not self._is_needed(experiment, method):
+            return False
+        if self._passes(dataset):
+            return True
+        if not method or catalog[dataset].part != "design" or experiment not in self.experiments:
+            return False
+        return (
+            (experiment, self._family(dataset)) in self._tested
+            and any(self._points(experiment, dataset, method).values())
+            and not self._takes_committed_choice(experiment, method)
+        )
+
+    def _is_needed(self, experiment: str, method: str | None) -> bool:
+        if experiment not in self._needs:
+            return False
+        return not method or method in (self._needs[experiment] or [method])
+
+    def _passes(self, dataset: str) -> bool:
+        filters, catalog = self.settings.filters, self.settings.catalog
+        part = catalog[dataset].part
+        is_in_part = not filters.part or part in filters.part
+        return is_in_part and catalog.is_chosen(dataset, filters.datasets)
+
+    def _family(self, dataset: str) -> str | None:
+        return self.settings.catalog[dataset].family
+
+    @cached_property
+    def _tested(self) -> set[tuple[str, str | None]]:
+        """The experiments and families in which a data set of the test part is chosen."""
+        return {
+            (name, self._family(dataset))
+            for name, design in self.experiments.items()
+            for dataset in design.datasets
+            if self.settings.catalog[dataset].part == "test" and self._passes(dataset)
+        }
+
+    def _rival(self, experiment: str, method: str) -> Rival:
+        """A user's method takes a rival's name, but not its grid."""
+        rivals = {} if method in self.found.replaced else self.experiments[experiment].rivals
+        return rivals.get(method, Rival())
+
+    def _takes_committed_choice(self, experiment: str, method: str) -> bool:
+        is_rival = self._rival(experiment, method) != Rival()
+        is_as_committed = is_rival and method not in self.settings.method_settings
+        return is_as_committed and bool(self.committed) and "test" in self.settings.filters.part
+
+    @cached_property
+    def _committed_choices(self) -> Choices:
+        assert self.committed
+        return best_points(read_runs(self.committed))
+
+    def _points(self, experiment: str, dataset: str, method: str) -> dict[str, list[Point]]:
+        """By track: the user's grid for this method, or else the experiment's."""
+        design, grid = self.experiments[experiment], self.tuning(experiment, dataset, method).grid
+        finds_k = self.found.methods[method].finds_k
+        tracks = [track for track in design.tracks if finds_k or track != FOUND] or [""]
+        if grid:
+            return {track: [*points_of(grid)] for track in tracks}
+        rival, family = self._rival(experiment, method), self._family(dataset)
+        return {
+            track: _rival_points(rival, family, track)[: design.most_points] for track in tracks
+        }
 
     def design(self, experiment: str, dataset: str) -> Experiment:
         design, entry = self.experiments[experiment], self.settings.catalog[dataset]
@@ -97,12 +206,22 @@ class Cells:
             shape = self.settings.catalog.likely_shape(cell.dataset, self.settings.mirror)
             stored = Stored(cell.dataset, "", shape)
         costs = self.settings.cost
-        names = (f"{cell.method}.{cell.dataset}", cell.method, "default")
+        places = (f"{cell.method}.{place}" for place in (cell.dataset, cell.experiment))
+        names = (*places, cell.method, "default")
         a, b, c, d, *_ = next(costs[name] for name in names if name in costs)
         tasks = (run.task for run in expand(cell, stored) if not run.is_past_bound)
         sizes = ((task.n_samples, task.n_features) for task in tasks)
         fits = (1e-9 * n * (a * p + b * p * p + c * n + d * n * p) for n, p in sizes)
         return sum(0.2 + shape.n_problems * seconds for seconds in fits)
+
+
+def _rival_points(rival: Rival, family: str | None, track: str) -> list[Point]:
+    return [
+        point
+        for block in rival.grid
+        if family in block.get("families", [family]) and track == block.get("track", track)
+        for point in points_of({key: block[key] for key in block if key not in PLACE_KEYS})
+    ]
 
 
 def status_file(dataset: str, catalog: Catalog) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from streambasis_bench.fingerprint.used import Present
 from streambasis_bench.planning.experiments import PACKAGE, Cells, status_file
+from streambasis_bench.results.runs_file import committed_name
 from streambasis_bench.running import representations
 from streambasis_bench.running.listing import (
     EARLIER,
@@ -16,9 +17,7 @@ from streambasis_bench.running.listing import (
 from streambasis_bench.running.records import Record
 from streambasis_bench.running.runs import Cell
 from streambasis_bench.settings.loading import load_settings
-
-COMMITTED_RUNS = Path("paper_tables/runs.csv")
-SHIPPED_RUNS = PACKAGE / "committed_runs.csv"  # In a checkout, a link to the committed file.
+from streambasis_bench.settings.records import SuiteSettings
 
 
 def earlier_rows(
@@ -70,33 +69,41 @@ def _record_holds(row: Listed, results: Path, present: Present) -> bool:
     return not record.has_representation or representations.are_scored(path, present)
 
 
-def committed_runs(cells: Cells, scale: str) -> Path | None:
-    """The file to borrow from, if this run borrows."""
-    settings = cells.settings
-    if scale != "paper" or not (settings.filters.methods or settings.update):
-        return None
-    return next(filter(Path.exists, [COMMITTED_RUNS, SHIPPED_RUNS]), None)
+def committed_file(series: str) -> Path:
+    return Path("paper_tables", committed_name(series))
+
+
+def committed_runs(series: str) -> Path | None:
+    """This folder's, or else those that the package ships, which in a checkout are the same."""
+    shipped = PACKAGE / f"committed_{committed_name(series)}"
+    return next(filter(Path.exists, [committed_file(series), shipped]), None)
+
+
+def borrows(settings: SuiteSettings, series: str) -> bool:
+    filters = settings.filters
+    return bool(settings.update or filters.methods or (series and filters.part))
 
 
 def borrowable(cells: Cells, planned: Sequence[Cell]) -> list[Borrowable]:
-    """With `update`, every cell that is not run here; else those that pass the other filters."""
-    settings, defaults = cells.settings, Cells(load_settings({}), "paper", cells.found)
-    wanted = []
+    """With `update`, every cell that is not run here; else those that pass the other filters.
+
+    The design part is always among them, since the best rival is chosen there.
+    """
+    settings, wanted = cells.settings, []
+    panel = Cells(load_settings({}), "paper", cells.found, "panel")
     for name, design in cells.experiments.items():
         for dataset in design.datasets:
-            if not (settings.update or cells.is_chosen(name, dataset)):
+            is_design = settings.catalog[dataset].part == "design"
+            if not (settings.update or is_design or cells.is_chosen(name, dataset)):
                 continue
             protocol = cells.protocol(name, dataset)
-            is_shipped = name in defaults.experiments and dataset in defaults.settings.catalog
+            is_shipped = name in panel.experiments and dataset in panel.settings.catalog
             own = {
                 method: settings_text(tuning.on(dataset).settings)
                 for method, tuning in settings.method_settings.items()
             }
             here = [c.method for c in planned if (c.experiment, c.dataset) == (name, dataset)]
-            is_default = is_shipped and protocol == defaults.protocol(name, dataset)
-            is_default &= design.measure != "ev"  # The first release drew other recovery data.
-            left_out = [*here, *design.on(dataset).without]
-            wanted.append(
-                Borrowable(name, dataset, protocol, is_default, design.row_length, own, left_out)
-            )
+            is_default = is_shipped and protocol == panel.protocol(name, dataset)
+            left_out = [*here, *design.on(dataset).without, *cells.found.replaced]
+            wanted.append(Borrowable(name, dataset, protocol, is_default, own, left_out))
     return wanted

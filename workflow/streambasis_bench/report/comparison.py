@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from streambasis_bench.report.page import Table, write_report
+from streambasis_bench.report.glossary import explained
+from streambasis_bench.report.page import Section, TextGrid, write_report
 from streambasis_bench.results.runs_file import OF_REPRESENTATIONS
 from streambasis_bench.tables.layout import full_text, legend, with_whole_time, write_table
 from streambasis_bench.tables.metrics import METRICS, SCORES
@@ -53,11 +54,13 @@ def write_comparison(
         best = accuracy["mean"].max()
         winners = " and ".join(accuracy["label"][accuracy["mean"] == best])
         summary.append(f"The highest mean accuracy is {best:.1f}%, by {winners}.")
+    names = explained(runs[~runs["method"].isin(own)], accuracy["label"].to_dict())
+    scores = Section("Scores and times", grids=[TextGrid(table)], note=legend(cells), names=names)
     write_report(
         folder / "report.html",
         f"Methods compared on {runs['dataset'].iloc[0]}",
         summary=[*summary, protocol, *notes, *remarks(runs)],
-        tables=[Table("Scores and times", table, legend(cells))],
+        parts={"Results": [scores]},
         facts=machine,
     )
     brief = table[PRINTED].replace("\n", "; ", regex=True).to_string(index=False)

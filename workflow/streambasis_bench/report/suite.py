@@ -1,173 +1,144 @@
-"""The report of one scale: the answer first, then the claims, tables, figures and machine."""
+"""The report of a folder of results: the answers, the index, and then the evidence.
+
+Usage: python -m streambasis_bench.report.suite PAGE FILE...
+"""
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from streambasis.analysis.io.csv_files import read_csv
-from streambasis_bench.claims.statements import EVIDENCE, KINDS, NOTE
-from streambasis_bench.claims.table import COLUMNS, by_kind, headline, outcomes
-from streambasis_bench.figures.captions import CAPTIONS, TITLES
-from streambasis_bench.report.page import Link, Picture, Table, write_report
-from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.claims.statements import KINDS, NOTE
+from streambasis_bench.figures.captions import CAPTIONS
+from streambasis_bench.report import index, opening
+from streambasis_bench.report.glossary import explained
+from streambasis_bench.report.page import Section, TextGrid, write_report
+from streambasis_bench.report.written import Written
+from streambasis_bench.results.places import PAPERS, place_of
+from streambasis_bench.results.products import FIGURES, TABLES, scale_folder
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.tables.layout import full_text, grid, legend, read_cells
-from streambasis_bench.tables.metrics import METRICS
-from streambasis_bench.tables.names import DATASETS, TABLES
-from streambasis_bench.tables.own_table import with_best
-from streambasis_bench.tables.standing import standing
-from streambasis_bench.tables.writers import Bold
+from streambasis_bench.running.listing import Scoring
+from streambasis_bench.tables.names import DATASETS
+from streambasis_bench.tables.writers import read_markdown
 
-TITLE = "What holds in the papers on OLRSC and online cvxMF, and how NeighborCut compares"
-PAPERS = {"olrsc": "OLRSC", "cvxmf": "online cvxMF"}
+TITLE = "What holds in the papers on OLRSC and online cvxMF"
 QUICK = (
     "This is the quick run, which checks the suite only. It has small generated data and "
     "scikit-learn's own data in place of the papers', and two seeds, so its scores are not "
     "comparable with the published ones and its verdicts say little about the papers. For the real "
     "thing, run “snakemake --cores 8 papers”, or “snakemake --cores 8” for the benchmarks too."
 )
+INDEX_NOTE = (
+    "A score reproduces if our mean is within 3 points of the published one. A verdict in words is "
+    "that of the claim which the table or figure supports, not of its likeness to the paper's."
+)
 FACTS = {"cpu": "CPU", "blas": "BLAS", "versions": "Versions", "commit": "Commit"}
+OWN, BEYOND = "With your method", "Beyond the papers"
 
 
-def _reproduced(title: str, cells: pd.DataFrame) -> list[str]:
-    counts = cells["verdict"].value_counts()
-    compared = counts.drop(["", "not comparable"], errors="ignore").sum()
-    if not compared:
-        return []
-    wording = {
-        "within noise": "within noise",
-        "higher": "ours higher",
-        "lower": "ours lower",
-        "not comparable": "not comparable and not counted",
-    }
-    rest = [
-        f"{words}: {counts[verdict]}" for verdict, words in wording.items() if verdict in counts
-    ]
-    sentence = f"{title}: {counts.get('reproduced', 0)} of {compared} published scores reproduce"
-    return [f"{sentence} ({'; '.join(rest)})." if rest else f"{sentence}."]
+def _claims(written: Written, title: str, claims: pd.DataFrame) -> list[Section]:
+    made = claims[claims["outcome"] != "not run"]
+    rows = made.assign(see=made["evidence"].map(written.title)).to_dict("records")
+    return [Section(title, claims=rows, note=NOTE)] if rows else []
 
 
-def _standings(tables: dict[str, pd.DataFrame], method: str) -> list[str]:
-    sentences = []
-    for name, cells in tables.items():
-        if name == "motion":
-            whole = cells.loc[[part.rpartition(", ")[2] == "all" for part in cells["part"]]]
-            sentence = standing(whole, method, "mean_error")
-        else:
-            sentence = standing(cells, method)
-        sentences += [f"{TABLES[name]}: {sentence}"] if sentence else []
-    return sentences
+def _part(name: str, numbers: pd.DataFrame, own: Collection[str]) -> str:
+    """The heading under which a table or figure stands."""
+    if set(numbers.get("method", ())) & set(own):
+        return OWN
+    for key, paper in PAPERS.items():
+        if name in (f"{key}_theory", *(each for names in paper.places.values() for each in names)):
+            return paper.name
+    return BEYOND
 
 
-def _verdicts(claims: pd.DataFrame, kind: str) -> list[str]:
-    """The counts, and in words each claim that fails or is inconclusive."""
-    rows = claims[claims["kind"] == kind]
-    if rows.empty:
-        return []
-    sentences = [f"{KINDS[kind]}: {headline(rows)}."]
-    for verdict, words in (("fails", "Failing"), ("inconclusive", "Inconclusive")):
-        cases = rows[outcomes(rows) == verdict]
-        whose = [PAPERS[name.partition("-")[0]] if kind == "paper" else "" for name in cases["id"]]
-        for paper, own in cases["claim"].groupby(np.array(whose), sort=False):
-            subject = f"{words}, of {paper}" if paper else words
-            sentences.append(f"{subject}: {'; '.join(f'“{claim}”' for claim in own)}.")
-    return [" ".join(sentences)]
+def _files(stem: Path, *suffixes: str) -> list[Path]:
+    return [path for suffix in suffixes if (path := stem.with_suffix(suffix)).exists()]
 
 
-def answer(tables: dict[str, pd.DataFrame], claims: pd.DataFrame) -> list[str]:
-    """What the suite's own methods and claims come to."""
-    beyond = {name: tables[name] for name in ("benchmarks", "motion")}
-    scores = [line for name, cells in tables.items() for line in _reproduced(TABLES[name], cells)]
-    return [
-        *_standings(beyond, "neighbor-cut"),
-        *(scores or ["No score of this run can be compared with a published one."]),
-        *_verdicts(claims, "paper"),
-        *_verdicts(claims, "solver"),
-    ]
-
-
-def _score_tables(tables: dict[str, pd.DataFrame]) -> list[Table]:
-    def text(cell: Any) -> str:
-        return Bold(full_text(cell)) if cell.best and cell.rivals else full_text(cell)
-
-    def ranked(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-        numbers = rows.groupby(["dataset", "part"])["mean"].transform("count")
-        return with_best(rows, metric).assign(rivals=numbers - 1)
-
-    return [
-        Table(
-            METRICS[metric].title,
-            grid(ranked(rows, metric), metric, text),
-            f"{legend(rows)} The best mean of each row is in bold.",
-            section=TABLES[name],
+def _evidence(
+    written: Written, labels: Mapping[str, str], own: Collection[str]
+) -> Iterator[tuple[str, Section]]:
+    """Each table and figure, with its part. A figure explains only the names that no table does."""
+    in_tables: set[str] = set()
+    for name, numbers in written.tables.items():
+        stem, names = written.folder / "paper_tables" / name, explained(numbers, labels)
+        texts, note = read_markdown(stem.with_suffix(".md"))
+        grids = [TextGrid(cells, caption) for caption, cells in texts.items()]
+        files = _files(stem, ".csv", ".md", ".tex")
+        section = Section(TABLES[name].title, grids=grids, note=note, names=names, files=files)
+        in_tables.update(names)
+        yield _part(name, numbers, own), section
+    for name, numbers in written.figures.items():
+        stem, names = written.folder / "figures" / name, explained(numbers, labels)
+        section = Section(
+            FIGURES[name].title,
+            lead=f"Drawn {place_of(name)}." if place_of(name) else "",
+            picture=stem.with_suffix(".png"),
+            note=CAPTIONS[name],
+            names={label: meaning for label, meaning in names.items() if label not in in_tables},
+            files=_files(stem, ".png", ".pdf", ".csv"),
         )
-        for name, cells in tables.items()
-        for metric, rows in cells.groupby("metric", sort=False)
-    ]
+        yield _part(name, numbers, own), section
 
 
-def _claim_tables(claims: pd.DataFrame, sections: Collection[str]) -> list[Table]:
-    titles = {name: {**TITLES, **TABLES}[where] for name, where in EVIDENCE.items()}
-    links = {name: Link(title) for name, title in titles.items() if title in sections}
-    tables = []
-    for title, rows in by_kind(claims).items():
-        shown = rows[["claim", "verdict", "finding", "measured", "threshold", "id"]]
-        if rows["id"].isin(links).any():
-            shown.insert(
-                3, "see", pd.Series([links.get(n, "") for n in rows["id"]], rows.index, object)
-            )
-        tables.append(Table(title, shown.rename(columns=str.capitalize), NOTE, section="Claims"))
-    return tables
-
-
-def _with_names(notes: str, labels: dict[str, str]) -> str:
+def _with_names(notes: str, labels: Mapping[str, str]) -> str:
     """notes.txt has the ids that the filters take. Those within a path or a setting stay."""
-    names = {**DATASETS, **TITLES, **TABLES, **labels}
+    titles = {name: product.title for name, product in (FIGURES | TABLES).items()}
+    names = {**DATASETS, **titles, **labels}
     return re.sub(r"(?<![\w/=.-])[\w-]+(?![\w/=-]|\.\w)", lambda m: names.get(m[0], m[0]), notes)
 
 
-def main(results: Path) -> None:
-    folder, runs, evidence = results / "paper_tables", read_runs(results), Evidence(results)
-    tables = {name: read_cells(folder / f"{name}.csv") for name in TABLES}
-    claims = read_csv(folder / "claims.csv", COLUMNS)
+def write_page(
+    path: Path,
+    written: Written,
+    runs: pd.DataFrame,
+    summary: Sequence[str],
+    notes: str = "",
+    own_methods: Sequence[str] = (),
+) -> None:
     labels = dict(zip(runs["method"], runs["label"], strict=True))
-    own = {method: labels[method] for method in evidence.own_methods if method in labels}
-
-    summary = []
-    for method, label in own.items():
-        summary += _standings(tables, method) or [f"{label} is in no table: see the figures."]
-    summary += _verdicts(claims, "method")
-    if results.name == "quick":
-        summary.append(QUICK)
-    summary += answer(tables, claims)
-
-    theirs = {name: cells for name, cells in tables.items() if cells["method"].isin(own).any()}
-    rest = {name: cells for name, cells in tables.items() if name not in theirs}
-    sections = [*TITLES.values(), *(TABLES[name] for name in tables if len(tables[name]))]
-    shown = [*_score_tables(theirs), *_claim_tables(claims, sections), *_score_tables(rest)]
-    notes = _with_names((results / "notes.txt").read_text(encoding="utf-8"), labels).splitlines()
+    own = {method: labels[method] for method in own_methods if method in labels}
+    kinds = written.claims["kind"]
+    parts = {
+        "Index": [
+            Section("The papers, by number", grids=[index.as_grid(written)], note=INDEX_NOTE)
+        ],
+        OWN: _claims(written, KINDS["method"], written.claims[kinds == "method"]),
+    }
+    for key, paper in PAPERS.items():
+        parts[paper.name] = _claims(written, f"{paper.name}'s claims", written.claims_of(key))
+    parts[BEYOND] = []
+    for part, section in _evidence(written, labels, own):
+        parts[part].append(section)
+    parts[BEYOND] += _claims(written, KINDS["solver"], written.claims[kinds == "solver"])
     if notes:
-        summary.append("Stand-ins, gaps and warnings are listed under Notes on this run.")
-        shown.append(Table("Notes on this run", pd.DataFrame({"Note": notes})))
-
+        listed = pd.DataFrame({"Note": _with_names(notes, labels).splitlines()})
+        parts["Notes"] = [Section("Notes on this run", grids=[TextGrid(listed)])]
+        summary = [*summary, "Stand-ins, gaps and warnings are listed under Notes on this run."]
     write_report(
-        results / "report.html",
+        path,
         f"{' and '.join(own.values())} against the baselines" if own else TITLE,
         summary=summary,
-        tables=shown,
-        pictures=[
-            Picture(TITLES[name], results / "figures" / f"{name}.png", caption)
-            for name, caption in CAPTIONS.items()
-            if name != "sensitivity" or len(evidence.points) or len(evidence.of(name))
+        overviews=[
+            *opening.of_own_methods(written, own),
+            *opening.of_the_papers(written),
+            *opening.beyond_the_papers(written),
         ],
+        parts=parts,
         facts={name: " | ".join(filter(None, runs[key].unique())) for key, name in FACTS.items()},
     )
 
 
+def main(page: Path, *files: Path) -> None:
+    results = page.parent
+    notes = (results / "notes.txt").read_text(encoding="utf-8")
+    summary = [QUICK] if results.name == "quick" else []
+    own = Scoring.read(results / "plan.json").own_methods
+    write_page(page, Written(scale_folder(results), files), read_runs(results), summary, notes, own)
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))

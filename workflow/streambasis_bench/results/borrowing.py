@@ -27,8 +27,8 @@ def borrow(
         elif row["own_settings"] != terms.own_settings.get(method, ""):
             declined[f"{method} on {requested} in {experiment}"] = "its method_settings differ"
         else:
-            row |= {"protocol": terms.protocol, "row_length": terms.row_length}
-            is_elsewhere = row["cpu"] != cpu and row["status"] == "ok"
+            row["protocol"] = terms.protocol
+            is_elsewhere = row["cpu"] not in (cpu, "") and row["status"] == "ok"
             rows.append(row | {"record": "", "borrowed": True, "other_machine": is_elsewhere})
     notes = [f"The committed runs of {what} are left out: {why}." for what, why in declined.items()]
     return rows, notes

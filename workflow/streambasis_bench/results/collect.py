@@ -4,49 +4,20 @@ Usage: python -m streambasis_bench.results.collect DESCRIPTION.json RESULTS
 """
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from streambasis.analysis.explain.scores import score_labels
 from streambasis.analysis.io.csv_files import write_csv
 from streambasis.core.atomic import write_text
-from streambasis_bench.datasets.status import Status
-from streambasis_bench.fingerprint.used import Present
+from streambasis_bench.datasets.store import Status
 from streambasis_bench.results.borrowing import borrow
-from streambasis_bench.results.notes import gaps, warned
+from streambasis_bench.results.notes import gaps, warned, without_rivals
 from streambasis_bench.results.runs_file import COLUMNS, COUNTS, MEASURED, OF_REPRESENTATIONS
-from streambasis_bench.running.listing import EARLIER, Listed, Scoring, read_listing, write_listing
-from streambasis_bench.running.records import Record, array_name, read_arrays
-from streambasis_bench.running.representations import Scores
-
-Row = dict[str, Any]  # Of runs.csv, whose columns an experiment's axes add to.
-NAMES = ("experiment", "requested", "method", "protocol", "own_settings", "record")
-
-
-class _Scorer:
-    def __init__(self, results: Path) -> None:
-        self.results, self._present = results, Present()
-        self.edited: set[str] = set()
-
-    def rows(self, listed: Listed) -> Iterator[Row]:
-        row = listed.columns | {name: getattr(listed, name) for name in NAMES}
-        row |= {"other_machine": False, "borrowed": False}
-        if not listed.record:
-            yield row | {"status": listed.status, "reason": listed.reason}
-            return
-        path = self.results / listed.record
-        if (record := Record.read(path)) is None:
-            raise SystemExit(f"{path} is missing or damaged. Run again to remake it.")
-        self.edited.update(self._present.changes(record.used))
-        arrays, scores = read_arrays(self.results, listed), Scores.read(path)
-        for fit in record.fits:
-            own = row | fit.columns() | dict(record.machine)
-            if (labels := arrays.get(array_name("labels", fit.sequence))) is not None:
-                own |= score_labels(arrays[array_name("truth", fit.sequence)], labels)
-            yield own | (scores.columns.get(fit.sequence or "", {}) if scores else {})
+from streambasis_bench.running.listing import EARLIER, Scoring, read_listing, write_listing
+from streambasis_bench.running.scoring import Row, Scorer
 
 
 def _frame(rows: Sequence[Row], scoring: Scoring) -> pd.DataFrame:
@@ -73,7 +44,7 @@ def _some(names: Sequence[str]) -> str:
 
 def main(description: str, folder: str) -> None:
     scoring, results = Scoring.read(Path(description)), Path(folder)
-    scorer = _Scorer(results)
+    scorer = Scorer(results)
     new = [listed for path in scoring.listings for listed in read_listing(Path(path))]
     own = [row for listed in new for row in scorer.rows(listed)]
     borrowed, declined = borrow(scoring, {listed.cell for listed in scoring.kept if listed.record})
@@ -81,14 +52,19 @@ def main(description: str, folder: str) -> None:
     kept = [row for each in scoring.kept if each.cell not in filled for row in scorer.rows(each)]
 
     lacking = [*scoring.problems, *gaps(_frame(own, scoring))]
-    if not own:
+    if not own and scoring.expects_runs:
         lacking.append("No run matches the filters at this scale.")
     if scorer.edited:
         lacking.append(
             f"{_some(sorted(scorer.edited))} changed while the runs were under way. The results "
             "are those of the earlier state; run again to bring them up to date."
         )
-    notes = [*scoring.notes, *declined, *warned(_frame(own, scoring))]
+    notes = [
+        *scoring.notes,
+        *declined,
+        *without_rivals(own, borrowed),
+        *warned(_frame(own, scoring)),
+    ]
     notes += [note for status in scoring.statuses for note in Status.read(Path(status)).notes]
     if stale := list(dict.fromkeys(listed.method for listed in scoring.set_aside)):
         notes.append(

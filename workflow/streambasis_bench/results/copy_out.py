@@ -11,21 +11,25 @@ from pathlib import Path
 import pandas as pd
 
 from streambasis.core.atomic import replacing, write_text
-from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.results.products import PRODUCTS
+from streambasis_bench.results.runs_file import committed_name, read_runs
+from streambasis_bench.results.traces import publish_traces
 from streambasis_bench.running.listing import Scoring
 
 TABLES = Path("paper_tables")
 FOLDERS = ("paper_tables", "figures")
-TRACES_IN_CLAIMS = "factorization_convergence"
 
 
 def objection(results: Path, scoring: Scoring) -> str | None:
     if scoring.filters and not scoring.update:
         filters = " and ".join(scoring.filters)
         return f"the run was filtered by {filters} (update=true brings it in all the same)"
-    if not (TABLES / "runs.csv").exists():
+    if scoring.has_own_settings and not scoring.update:
+        return "the run had settings of its own (update=true brings it in all the same)"
+    committed = TABLES / committed_name(scoring.series)
+    if not committed.exists():
         return None
-    before, now = _successes(read_runs(TABLES)), _successes(read_runs(results))
+    before, now = _successes(read_runs(committed)), _successes(read_runs(results))
     lost = [
         f"{method} on {dataset} in {experiment}"
         for (experiment, requested, dataset, method), count in before.items()
@@ -40,7 +44,7 @@ def objection(results: Path, scoring: Scoring) -> str | None:
         return None
     return (
         f"{len(lost)} of the cells there would lose runs, such as {lost[0]} "
-        f"(delete {TABLES / 'runs.csv'} to replace them all the same)"
+        f"(delete {committed} to replace them all the same)"
     )
 
 
@@ -51,13 +55,13 @@ def _successes(runs: pd.DataFrame) -> dict[tuple[str, ...], int]:
 
 
 def _incomplete(results: Path, scoring: Scoring) -> set[str]:
-    """The figures and tables that need more than a borrowed row, or a trace that was not made."""
+    """The figures and tables that need a borrowed run's atoms, or a measurement not made."""
     runs = read_runs(results)
     names = set(runs["experiment"][runs["borrowed"]]) & set(scoring.need_records)
-    for algorithm in ("olrsc", "cvxmf"):
-        if not (results / "claims" / f"{algorithm}_trace.csv").exists():
-            names |= {"claims", f"{algorithm}_theory"}
-    return names | ({"claims"} if TRACES_IN_CLAIMS in names else set())
+    for stem, product in PRODUCTS.items():
+        if not all((results / "claims" / f"{name}.csv").exists() for name in product.measured):
+            names.add(Path(stem).name)
+    return names
 
 
 def publish(results: Path, files: Iterable[Path]) -> str:
@@ -65,10 +69,13 @@ def publish(results: Path, files: Iterable[Path]) -> str:
     scoring = Scoring.read(results / "plan.json")
     if reason := objection(results, scoring):
         return f"paper_tables/ and figures/ are left as they were, because {reason}."
-    inside = [file.relative_to(results) for file in files]
-    left = _incomplete(results, scoring) & {file.stem for file in inside}
-    copies = {results / f: f for f in inside if f.parts[0] in FOLDERS and f.stem not in left}
-    for source, target in {**copies, results / "runs.csv": TABLES / "runs.csv"}.items():
+    targets = {file: Path(*file.parts[-2:]) for file in files if file.parent.name in FOLDERS}
+    left = _incomplete(results, scoring) & {file.stem for file in targets}
+    copies = {source: target for source, target in targets.items() if source.stem not in left}
+    committed = TABLES / committed_name(scoring.series)
+    if not scoring.series:
+        publish_traces(results, committed)
+    for source, target in (copies | {results / "runs.csv": committed}).items():
         with replacing(target) as partial:
             shutil.copyfile(source, partial)
     done = "The tables were copied to paper_tables/."

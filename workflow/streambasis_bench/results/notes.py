@@ -1,8 +1,11 @@
 """Sentences on what is missing from a run, and on what its methods warned of."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from streambasis_bench.running.records import FAILURES
+from streambasis_bench.running.scoring import Row
 
 
 def gaps(runs: pd.DataFrame) -> list[str]:
@@ -28,4 +31,17 @@ def warned(runs: pd.DataFrame) -> list[str]:
         for (experiment, dataset, method), rows in noisy.groupby(
             ["experiment", "dataset", "method"], sort=False
         )["warnings"]
+    ]
+
+
+def without_rivals(own: Sequence[Row], borrowed: Sequence[Row]) -> list[str]:
+    """A sentence for each data set that was had here, while the committed runs used a stand-in."""
+    ran = {row["requested"]: row["dataset"] for row in own if row["status"] == "ok"}
+    committed = {row["requested"]: row["dataset"] for row in borrowed}
+    return [
+        f"No rival stands beside these runs on {ran[name]}, since the committed ones are on "
+        f"{committed[name]}. To run the rivals there, repeat the command with datasets={name} in "
+        "place of methods=."
+        for name in ran
+        if committed.get(name, ran[name]) != ran[name]
     ]

@@ -1,14 +1,16 @@
 """Every table and figure, and what it is made from. The rules read this, so it imports no more."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Product:
     """`measured` names files of claims/. `methods` narrows an experiment to the few that it uses.
 
-    `of_papers` is false for what goes beyond the two papers.
+    `of_papers` is false for what goes beyond the two papers. A `series` is a target with
+    runs of its own. `extras` are further CSV files that are written with a table.
     """
 
     title: str
@@ -16,6 +18,8 @@ class Product:
     measured: tuple[str, ...] = ()
     methods: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     of_papers: bool = True
+    series: str = ""
+    extras: tuple[str, ...] = ()
 
 
 TABLES = {
@@ -29,6 +33,21 @@ TABLES = {
     "controls": Product("Controls", ("controls",), of_papers=False),
     "benchmarks": Product("Benchmarks", ("benchmarks",), of_papers=False),
     "motion": Product("Motion segmentation", ("motion",), of_papers=False),
+    "panel": Product(
+        "The panel",
+        ("panel",),
+        of_papers=False,
+        series="panel",
+        extras=("panel_tests", "panel_runs"),
+    ),
+    "batches": Product(
+        "Cells in batches",
+        ("batches",),
+        ("novelty",),
+        of_papers=False,
+        series="batches",
+        extras=("batches_novelty",),
+    ),
 }
 FIGURES = {
     "recovery_map": Product("Recovery of corrupted subspaces", ("recovery_map",)),
@@ -54,6 +73,7 @@ FIGURES = {
         ("benchmarks", "subspace_clustering", "matrix_factorization", "controls"),
         of_papers=False,
     ),
+    "panel": Product("The panel at a glance", ("panel",), of_papers=False, series="panel"),
 }
 # The table of claims, which claims/table.py writes.
 CLAIMS_TABLE = Product(
@@ -65,3 +85,32 @@ CLAIMS_TABLE = Product(
     ("small_checks", "method_checks", "olrsc_trace", "cvxmf_trace", "recovery", "speed"),
     methods={"controls": ("orpca-kmeans",)},
 )
+CLAIMS = "paper_tables/claims"
+# By the name of their files, without the suffix.
+PRODUCTS = {
+    **{f"paper_tables/{name}": product for name, product in TABLES.items()},
+    **{f"figures/{name}": product for name, product in FIGURES.items()},
+    CLAIMS: CLAIMS_TABLE,
+}
+SERIES = tuple(dict.fromkeys(product.series for product in PRODUCTS.values()))
+
+
+def files_of(stem: str) -> list[str]:
+    suffixes = ("pdf", "png", "csv") if stem.startswith("figures/") else ("csv", "md", "tex")
+    extras = (f"paper_tables/{name}.csv" for name in PRODUCTS[stem].extras)
+    return [*(f"{stem}.{suffix}" for suffix in suffixes), *extras]
+
+
+def runs_behind(stems: Iterable[str]) -> dict[str, set[str] | None]:
+    """The methods that these products need of each experiment; None stands for all."""
+    needs: dict[str, set[str] | None] = {}
+    for product in (PRODUCTS[stem] for stem in stems):
+        for experiment in product.experiments:
+            so_far, few = needs.get(experiment, set()), product.methods.get(experiment)
+            needs[experiment] = None if so_far is None or few is None else so_far | set(few)
+    return needs
+
+
+def scale_folder(results: Path) -> Path:
+    """A series keeps its runs in a folder of its own, and its tables and figures above that."""
+    return results.parent if results.name and results.name in SERIES else results

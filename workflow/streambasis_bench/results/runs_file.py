@@ -39,10 +39,18 @@ FIRST_ROW_LENGTHS = {
 }
 
 
+def committed_name(series: str) -> str:
+    """The name of a series' file of runs among the committed tables. The suite's series is ""."""
+    return f"{series}_runs.csv" if series else "runs.csv"
+
+
 def read_runs(results: Path) -> pd.DataFrame:
     """The runs.csv in the folder `results`, or that file itself."""
     path = results / "runs.csv" if results.is_dir() else results
-    return with_later_columns(read_csv(path, TEXT_COLUMNS))
+    runs = with_later_columns(read_csv(path, TEXT_COLUMNS))
+    if "experiment" not in runs:  # The panel's, as version 0.1.0 wrote them.
+        runs = runs.assign(experiment="panel", requested="panel." + runs["dataset"], cpu="")
+    return runs
 
 
 def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:

@@ -1,5 +1,35 @@
 # What is slow to measure is kept in claims/, apart from judging and drawing it.
 
+# These rest on the methods and their runs. The others take minutes whatever the filters are.
+ALWAYS_MEASURED = ("embeddings", "method_checks", "novelty")
+CLAIMS_WITH = "factorization_convergence"  # An update of this experiment remakes the claims.
+
+
+def evidence(stem):
+    """The input function of a table or figure.
+
+    A filtered run keeps what was measured up to date, but starts it only if it can publish the claims.
+    """
+
+    def inputs(wildcards):
+        declared = PRODUCTS[stem]
+        results = str(Path("results", wildcards.scale, declared.series))
+        experiments = {cell.experiment for cell in plan(results).cells}
+        starts = not SETTINGS.filters.given() or (SETTINGS.update and CLAIMS_WITH in experiments)
+        paths = [f"{results}/runs.csv"] * bool(declared.experiments)
+        for name in declared.measured:
+            path = f"{results}/claims/{name}.csv"
+            paths += [path] * (starts or name in ALWAYS_MEASURED or Path(path).exists())
+        return paths
+
+    return inputs
+
+
+def only_the_plan(wildcards):
+    """No input, but the plan is made, which finds stale outputs even if only a file is asked for."""
+    plan(f"results/{wildcards.scale}")
+    return []
+
 
 rule check_small_claims:
     input:
@@ -25,7 +55,7 @@ rule check_own_claims:
     log:
         "results/{scale}/logs/method_checks.log",
     params:
-        description=lambda wildcards: plan(wildcards.scale).claims_description,
+        description=lambda wildcards: plan(f"results/{wildcards.scale}").claims_description,
     priority: 4
     resources:
         cpu=1,
@@ -54,13 +84,27 @@ rule measure_for_claims:
         " > {log} 2>&1"
 
 
+rule measure_novelty:
+    input:
+        lambda _: plan("results/paper/batches").statuses,
+    output:
+        "results/paper/batches/claims/novelty.csv",
+        used=used("novelty", "results/paper/batches"),
+    log:
+        "results/paper/batches/logs/novelty.log",
+    resources:
+        cpu=1,
+        mem_mb=2000,
+        runtime=30,
+    shell:
+        "{RECORDED} {output.used} streambasis_bench.claims.novelty {output[0]} {input} > {log} 2>&1"
+
+
 rule judge_claims:
     input:
-        "results/{scale}/runs.csv",
-        "results/{scale}/claims/method_checks.csv",
-        measured("small_checks", "olrsc_trace", "cvxmf_trace", "recovery", "speed"),
+        evidence(CLAIMS),
     output:
-        claim_tables("{scale}"),
+        [f"results/{{scale}}/{name}" for name in files_of(CLAIMS)],
         used=used("judge_claims"),
     log:
         "results/{scale}/logs/claims.log",

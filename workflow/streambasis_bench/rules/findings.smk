@@ -1,48 +1,62 @@
-# Claims, figures and the report. What is slow to measure is kept in claims/, apart from judging
-# and drawing it.
+# Tables, figures and the report. results/products.py says what each is made from.
 
-from streambasis_bench.figures.captions import CAPTIONS
-from streambasis_bench.results.copy_out import TRACES_IN_CLAIMS
+from streambasis_bench.results.products import FIGURES, TABLES
 
 EMBEDDED_SAMPLES = {"quick": 250, "paper": 4000}
 
 
-def claim_tables(scale):
-    return [f"results/{scale}/paper_tables/claims.{kind}" for kind in ("csv", "md", "tex")]
+def reported(results):
+    """The folders whose tables and figures a report shows."""
+    streams = [each for each in ["results/quick/streams"] if results == "results/quick" and each in GOALS]
+    return [results, *streams]
 
 
-def figures(scale):
-    kinds = ("pdf", "png", "csv")
-    return [f"results/{scale}/figures/{name}.{kind}" for name in CAPTIONS for kind in kinds]
+# A loop, since the tables differ in their files.
+for table, declared in TABLES.items():
+
+    rule:
+        name:
+            f"tabulate_{table}"
+        input:
+            evidence(f"paper_tables/{table}"),
+        output:
+            [f"results/{{scale}}/{name}" for name in files_of(f"paper_tables/{table}")],
+            used=used(f"table-{table}"),
+        log:
+            f"results/{{scale}}/logs/table-{table}.log",
+        params:
+            module=f"streambasis_bench.tables.{declared.series or 'papers'}",
+            series=declared.series,
+            table=table,
+        resources:
+            cpu=1,
+            mem_mb=1000,
+            runtime=10,
+        shell:
+            "{RECORDED} {output.used} {params.module} results/{wildcards.scale}/{params.series}"
+            " {params.table} > {log} 2>&1"
 
 
-def findings(scale, extent):
-    page = [f"results/{scale}/report.html"] * (extent == "all")
-    return [] if extent == "tables" else [*claim_tables(scale), *figures(scale), *page]
-
-
-def measured(*names):
-    """A filtered run keeps these files up to date, but starts them only if it can publish the claims."""
-
-    def files(wildcards):
-        paths = [f"results/{wildcards.scale}/claims/{name}.csv" for name in names]
-        experiments = {cell.experiment for cell in plan(wildcards.scale).cells}
-        starts = not SETTINGS.filters.given() or (SETTINGS.update and TRACES_IN_CLAIMS in experiments)
-        return [path for path in paths if starts or Path(path).exists()]
-
-    return files
-
-
-def only_the_plan(wildcards):
-    """No input, but the plan is made, which finds stale outputs even if only a file is asked for."""
-    plan(wildcards.scale)
-    return []
-
-
-rule claims:
+rule draw:
     input:
-        lambda _: goal("paper", "tables"),
-        claim_tables("paper"),
+        lambda wildcards: evidence(f"figures/{wildcards.figure}")(wildcards),
+    output:
+        multiext("results/{scale}/figures/{figure}", ".pdf", ".png", ".csv"),
+        used=used("figure-{figure}"),
+    wildcard_constraints:
+        figure="|".join(FIGURES),
+    log:
+        "results/{scale}/logs/figure-{figure}.log",
+    params:
+        series=lambda wildcards: FIGURES[wildcards.figure].series,
+    priority: 25
+    resources:
+        cpu=1,
+        mem_mb=1500,
+        runtime=10,
+    shell:
+        "{RECORDED} {output.used} streambasis_bench.figures.draw results/{wildcards.scale}/{params.series}"
+        " {wildcards.figure} > {log} 2>&1"
 
 
 rule embed:
@@ -65,41 +79,20 @@ rule embed:
         " > {log} 2>&1"
 
 
-rule draw_figures:
-    input:
-        "results/{scale}/runs.csv",
-        "results/{scale}/claims/embeddings.csv",
-        measured("olrsc_trace", "cvxmf_trace"),
-    output:
-        figures("{scale}"),
-        used=used("draw_figures"),
-    log:
-        "results/{scale}/logs/figures.log",
-    priority: 25
-    resources:
-        cpu=1,
-        mem_mb=1500,
-        runtime=10,
-    shell:
-        "{RECORDED} {output.used} streambasis_bench.figures.draw results/{wildcards.scale} > {log} 2>&1"
-
-
 rule write_report:
     input:
-        "results/{scale}/runs.csv",
-        "results/{scale}/notes.txt",
-        tables("{scale}"),
-        claim_tables("{scale}"),
-        figures("{scale}"),
+        lambda wildcards: [name for each in reported(wildcards.results) for name in shown(each, "all")],
+        "{results}/runs.csv",
+        "{results}/notes.txt",
     output:
-        "results/{scale}/report.html",
-        used=used("write_report"),
+        "{results}/report.html",
+        used=used("write_report", "{results}"),
     log:
-        "results/{scale}/logs/report.log",
+        "{results}/logs/report.log",
     priority: 2
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=5,
     shell:
-        "{RECORDED} {output.used} streambasis_bench.report.suite results/{wildcards.scale} > {log} 2>&1"
+        "{RECORDED} {output.used} streambasis_bench.report.suite {output[0]} {input:q} > {log} 2>&1"

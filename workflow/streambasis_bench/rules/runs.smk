@@ -2,7 +2,7 @@ RETRY = "retry" if SETTINGS.retry else ""
 
 
 def job(wildcards):
-    return plan(wildcards.scale).jobs[wildcards.job]
+    return plan(wildcards.results).jobs[wildcards.job]
 
 
 rule run:
@@ -10,10 +10,10 @@ rule run:
     input:
         lambda wildcards: job(wildcards).statuses,
     output:
-        listing=r"results/{scale}/jobs/{job,.+-[0-9a-f]+}.json",
-        used=r"results/{scale}/jobs/{job,.+-[0-9a-f]+}.used.json",
+        listing=r"{results}/jobs/{job,.+-[0-9a-f]+}.json",
+        used=r"{results}/jobs/{job,.+-[0-9a-f]+}.used.json",
     log:
-        "results/{scale}/logs/{job}.log",
+        "{results}/logs/{job}.log",
     priority: lambda wildcards: round(job(wildcards).seconds)
     resources:
         cpu=1,
@@ -21,22 +21,22 @@ rule run:
         runtime=lambda wildcards: job(wildcards).minutes_allowed,
     shell:
         "{RECORDED} {output.used} streambasis_bench.running.job"
-        " results/{wildcards.scale}/jobs/{wildcards.job}.todo.json {output.listing} {RETRY}"
+        " {wildcards.results}/jobs/{wildcards.job}.todo.json {output.listing} {RETRY}"
         " > {log} 2>&1"
 
 
 rule score:
     input:
-        lambda wildcards: plan(wildcards.scale).listings + plan(wildcards.scale).statuses,
+        lambda wildcards: plan(wildcards.results).listings + plan(wildcards.results).statuses,
     output:
-        [f"results/{{scale}}/{name}" for name in ("runs.csv", "notes.txt", "gaps.txt", "plan.json")],
-        used=used("score"),
+        [f"{{results}}/{name}" for name in ("runs.csv", "notes.txt", "gaps.txt", "plan.json")],
+        used=used("score", "{results}"),
     log:
-        "results/{scale}/logs/score.log",
+        "{results}/logs/score.log",
     resources:
         cpu=1,
         mem_mb=1000,
         runtime=30,
     shell:
         "{RECORDED} {output.used} streambasis_bench.results.collect"
-        " results/{wildcards.scale}/jobs/scoring.todo.json results/{wildcards.scale} > {log} 2>&1"
+        " {wildcards.results}/jobs/scoring.todo.json {wildcards.results} > {log} 2>&1"

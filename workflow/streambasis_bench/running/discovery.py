@@ -51,6 +51,17 @@ class Discovery:
     methods: dict[str, Method] = field(default_factory=dict)
     origins: dict[str, Origin] = field(default_factory=dict)
     broken: dict[str, str] = field(default_factory=dict)
+    replaced: list[str] = field(default_factory=list)  # Built-in methods, by the user's own.
+
+    @property
+    def own(self) -> list[str]:
+        return [name for name, origin in self.origins.items() if origin.is_own]
+
+    @property
+    def notes(self) -> list[str]:
+        return [
+            f"Your method {name} takes the place of the built-in one." for name in self.replaced
+        ]
 
 
 def discover(files: Iterable[str | Path] = (), clusterers: Sequence[Clusterer] = ()) -> Discovery:
@@ -85,15 +96,14 @@ def _add(found: Discovery, method: Method, origin: Origin) -> None:
         raise ValueError(f"the name {method.name!r} is not lower case, digits, - and _")
     if isinstance(method.experiments, str):
         raise ValueError(f"the experiments of {method.name} must be a list of names")
-    earlier = found.methods.get(method.name, method)
-    # Users had called their own methods "ward" and "hdbscan" before the panel had those rivals.
-    gives_way = earlier is not method and earlier.experiments == ("panel",)
-    if gives_way and origin.is_own and not found.origins[method.name].is_own:
-        del found.methods[method.name], found.origins[method.name]
-    # A file may import another's Method in order to vary it.
-    if found.methods.setdefault(method.name, method) is not method:
+    earlier = found.methods.get(method.name)
+    if earlier is method:  # A file may import another's Method in order to vary it.
+        return
+    if earlier and (found.origins[method.name].is_own or not origin.is_own):
         raise ValueError(f"another method is already named {method.name!r}")
-    found.origins.setdefault(method.name, origin)
+    if earlier:
+        found.replaced.append(method.name)
+    found.methods[method.name], found.origins[method.name] = method, origin
 
 
 def load(origin: Origin) -> dict[str, Method]:

@@ -1,28 +1,39 @@
-"""Call a function in a child process, under limits that cover the processes it starts too."""
+"""Call functions in a worker, under limits that cover the processes it starts too.
+
+A worker is a new interpreter, never a fork, which the system's libraries on macOS do not survive.
+It serves one call after another, so that a method is imported and compiled once.
+"""
 
 import errno
 import itertools
-import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from typing import Any
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection, Pipe
+from typing import Any, Self
 
-from threadpoolctl import threadpool_limits
-
+from streambasis_bench.fingerprint.recording import recording
 from streambasis_bench.running import family
-from streambasis_bench.running.family import peak_mb
 
+# Times are fair only with one thread a run.
+ONE_THREAD = {f"{pool}_NUM_THREADS": "1" for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+ONE_THREAD["VECLIB_MAXIMUM_THREADS"] = "1"
 POLL_SECONDS = 0.05
 FAMILY_POLLS = 10  # Looking through all processes at every poll would slow the timed runs.
-# A child that ends with one of these was stopped from outside: its run is not to blame.
+# A worker that ends with one of these was stopped from outside: its run is not to blame.
 DISK_FULL = 75
 INTERRUPTS = (-signal.SIGINT, -signal.SIGTERM)
+PROGRAM = f"""
+import sys
+_, connection, lifeline, *sys.path[:] = sys.argv
+from {__name__} import serve
+serve(int(connection), int(lifeline))
+"""
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`family_mb` is the most that the child and its own children were seen to hold together."""
+    """`family_mb` is the most that the worker and its own children were seen to hold together."""
 
     status: str
     reason: str = ""
@@ -41,94 +52,124 @@ class Outcome:
     family_mb: float = 0
 
 
-def isolated(
-    work: Callable[[], Any], limits: Limits, then: Callable[[], None] | None = None
-) -> Outcome:
-    """Return the value of `work()`, or why there is none.
+class Worker:
+    """It starts with the first call, and ends with a call that kills it or passes a limit."""
 
-    If `work` succeeds, the child goes on to `then()`, free of the limits. Where there is no fork,
-    both must be picklable, and the time limit starts when the child has imported them.
-    """
-    can_fork = "fork" in multiprocessing.get_all_start_methods() and hasattr(os, "fork")
-    context: Any = multiprocessing.get_context("fork" if can_fork else "spawn")
-    receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(work, then, limits, sender))
-    child.start()
-    sender.close()
-    try:
-        outcome = _watch(child, receiver, limits)
-        if then and outcome and outcome.status == "ok":
-            child.join()
-        elif outcome is None:
-            child.join(1)  # Its pipe may close a moment before it has an exit code.
-    finally:
-        family.end(child)
-        receiver.close()
-    code = child.exitcode
-    child.close()
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self.warm_mb = 0.0  # What it held when its user first found it ready.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
+
+    @property
+    def resident_mb(self) -> float:
+        return family.resident_mb(self._process.pid) if self._process else 0
+
+    def call(self, limits: Limits, function: Callable[..., Any], *arguments: Any) -> Outcome:
+        """The function's value, or why there is none. Its clock starts once it is imported."""
+        process = self._process = self._process or self._start()
+        if outcome := self._watch(process, (limits, function, arguments), limits):
+            if outcome.status in ("timeout", "out_of_memory"):
+                self.stop()
+            return outcome
+        code = process.wait()
+        self.stop()
+        return _death(code, limits)
+
+    def stop(self) -> None:
+        if self._process:
+            family.end(self._process.pid)
+            self._process.wait()
+            self._connection.close()
+            os.close(self._lifeline)
+            self._process, self.warm_mb = None, 0.0
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        self._connection, far_end = Pipe()
+        lifeline, self._lifeline = os.pipe()
+        inherited = (far_end.fileno(), lifeline)
+        process = subprocess.Popen(
+            [sys.executable, "-c", PROGRAM, *map(str, inherited), *sys.path],
+            stdin=subprocess.DEVNULL,
+            env=os.environ | ONE_THREAD,
+            pass_fds=inherited,
+            start_new_session=True,
+        )
+        far_end.close()
+        os.close(lifeline)
+        return process
+
+    def _watch(self, process: subprocess.Popen[bytes], call: Any, limits: Limits) -> Outcome | None:
+        """The call's outcome, or the limit that it passed, or None if the worker died."""
+        try:
+            self._connection.send(call)
+            self._connection.recv()  # It is ready.
+            deadline, most, polls = time.monotonic() + limits.seconds, 0.0, itertools.count(1)
+            while not self._connection.poll(POLL_SECONDS):
+                # Its own children may hold the pipe open.
+                if process.poll() is not None and not self._connection.poll():
+                    return None
+                if time.monotonic() > deadline:
+                    return _too_slow(limits)
+                most = max(most, family.resident_mb(process.pid, next(polls) % FAMILY_POLLS == 0))
+                if limits.memory_mb and most > limits.memory_mb:
+                    return _too_large(limits)
+            return replace(self._connection.recv(), family_mb=most)
+        except (EOFError, OSError):
+            return None
+
+
+def _death(code: int, limits: Limits) -> Outcome:
     if code in INTERRUPTS:
         raise KeyboardInterrupt
     if code == DISK_FULL:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    if outcome:
-        return outcome
-    if code < 0 and code == -signal.SIGALRM:
+    if code == -signal.SIGALRM:
         return _too_slow(limits)
-    if code < 0 and code == -signal.SIGKILL:
+    if code == -signal.SIGKILL:
         return Outcome("out_of_memory", "killed by the system, most likely for its memory")
     ending = signal.strsignal(-code) if code < 0 else f"exit status {code}"
     return Outcome("error", f"the interpreter died: {ending}")
 
 
-def _watch(child: Any, receiver: Connection, limits: Limits) -> Outcome | None:
-    """The child's outcome, or the limit that it passed, or None if it died without a word."""
+def serve(handle: int, lifeline: int) -> None:
+    """The worker's side. It notes what it uses from the start."""
+    family.end_with_parent(lifeline)
+    connection, folder = Connection(handle), os.getcwd()
     try:
-        receiver.recv()  # It is ready.
-        deadline, most, polls = time.monotonic() + limits.seconds, 0.0, itertools.count(1)
-        while not receiver.poll(POLL_SECONDS):
-            # Its own children may hold the pipe open.
-            if not child.is_alive() and not receiver.poll():
-                return None
-            if time.monotonic() > deadline:
-                return _too_slow(limits)
-            if limits.memory_mb:
-                most = max(most, family.resident_mb(child.pid, next(polls) % FAMILY_POLLS == 0))
-                if most > limits.memory_mb:
-                    return _too_large(limits)
-        outcome = receiver.recv()
-    except (EOFError, OSError):
-        return None
-    return Outcome(outcome.status, outcome.reason, outcome.value, most)
-
-
-def _serve(
-    work: Callable[[], Any], then: Callable[[], None] | None, limits: Limits, sender: Connection
-) -> None:
-    try:
-        family.found()
-        threadpool_limits(1, "openmp")  # Its threads are lost in a fork, and would be awaited.
-        sender.send(None)
-        family.set_alarm(int(min(limits.seconds, 1e8)) + 5)
-        outcome = _attempt(work, limits)
-        family.set_alarm(0)
-        sys.stdout.flush()  # The parent ends this process as soon as it has the outcome.
-        sys.stderr.flush()
-        sender.send(outcome)
-        if then and outcome.status == "ok":
-            then()
+        with recording():
+            while True:
+                limits, function, arguments = connection.recv()
+                connection.send(None)
+                # This ends a worker without a parent where SIGIO does not, as on macOS.
+                signal.alarm(int(min(limits.seconds, 1e8)) + 5)
+                outcome = _attempt(function, arguments, limits)
+                signal.alarm(0)
+                os.chdir(folder)  # A method may have left it.
+                sys.stdout.flush()
+                connection.send(outcome)
+    except (EOFError, ConnectionError):
+        os._exit(0)  # At once: a plain exit would wait for a method's workers and threads.
     except BaseException as error:
         traceback.print_exc()
         os._exit(DISK_FULL if is_disk_full(error) else 1)
-    sys.stdout.flush()
-    os._exit(0)  # At once: a plain exit would wait for a method's workers and threads.
 
 
-def _attempt(work: Callable[[], Any], limits: Limits) -> Outcome:
+def _attempt(function: Callable[..., Any], arguments: tuple[Any, ...], limits: Limits) -> Outcome:
+    family.reset_peak()
     try:
-        value = work()
+        value = function(*arguments)
     except (Exception, SystemExit) as error:
         return failure(error)
-    if limits.memory_mb and peak_mb() > limits.memory_mb:  # A peak between two polls.
+    if limits.memory_mb and family.peak_mb() > limits.memory_mb:  # A peak between two polls.
         return _too_large(limits)
     return Outcome("ok", value=value)
 

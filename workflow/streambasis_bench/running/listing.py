@@ -53,7 +53,7 @@ def settings_text(settings: Mapping[str, Any]) -> str:
 class Borrowable:
     """The protocol that committed runs of an experiment and data set must have.
 
-    The first release wrote none, and its runs are those of the default settings.
+    The panel's runs of version 0.1.0 have none, and serve where the panel `is_default`.
     `own_settings` are by method. The methods `run_here` are not borrowed.
     """
 
@@ -61,7 +61,6 @@ class Borrowable:
     requested: str
     protocol: str
     is_default: bool
-    row_length: float | None
     own_settings: Mapping[str, str]
     run_here: Sequence[str]
 
@@ -70,13 +69,17 @@ class Borrowable:
 class Scoring:
     """The scoring's description, which stays with the results as plan.json."""
 
+    series: str = ""
     listings: Sequence[str] = ()
+    expects_runs: bool = True
     statuses: Sequence[str] = ()
     problems: Sequence[str] = ()
     notes: Sequence[str] = ()
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)
     update: bool = False
+    has_own_settings: bool = False
     own_methods: Sequence[str] = ()
+    rivals: Sequence[str] = ()
     column_order: Sequence[str] = ()
     row_order: Mapping[str, Sequence[str]] = field(default_factory=dict)
     need_records: Sequence[str] = ()

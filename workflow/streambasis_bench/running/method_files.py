@@ -9,6 +9,8 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+import cloudpickle
+
 from streambasis_bench.fingerprint.recording import SourceLoader
 
 PREFIX = "streambasis_method_"
@@ -45,10 +47,6 @@ class _Folders:
         if self._added and str(folder) in sys.path:
             sys.path.remove(str(folder))
 
-    def forget(self) -> None:
-        self.enter(None)
-        self._aside.clear()
-
 
 def _is_in(name: str, folders: set[Path]) -> bool:
     spec = getattr(sys.modules.get(name), "__spec__", None)
@@ -57,11 +55,10 @@ def _is_in(name: str, folders: set[Path]) -> bool:
 
 
 _folders = _Folders()
-forget = _folders.forget
 
 
 def set_aside() -> None:
-    """Leave no folder in force: a spawned child would inherit it with the search path."""
+    """Leave no folder in force: a worker would inherit it with the search path."""
     _folders.enter(None)
 
 
@@ -85,4 +82,6 @@ def import_file(path: Path) -> ModuleType:
         raise
     finally:
         sys.dont_write_bytecode = writes_none
+    # joblib's workers could not import it by this name, so they are sent its functions whole.
+    cloudpickle.register_pickle_by_value(module)
     return module

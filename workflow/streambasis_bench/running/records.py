@@ -36,8 +36,7 @@ class Facts:
     settings: str = ""
     warnings: str = ""
     cpu_seconds: float | None = None  # Of the labelling, and of the fit unless it was shared.
-    # Of a problem within a collection:
-    sequence: str | None = None
+    sequence: str | None = None  # The problem within a collection.
     n_samples: int | None = None
     n_features: int | None = None
     n_clusters: int | None = None
@@ -56,13 +55,11 @@ class Result:
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
     representation: Any = None
     estimator: Any = None  # Only where another method is to share the fit.
+    traceback: str = ""
 
     @property
     def labels(self) -> np.ndarray | None:
         return self.arrays.get("labels")
-
-    def columns(self) -> dict[str, Any]:
-        return self.facts.columns()
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,21 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from streambasis_baselines import Task
+from streambasis_bench.datasets.entries import Shape
 from streambasis_bench.datasets.samples import Recipe, generated_shape, generator_parameters
-from streambasis_bench.datasets.status import Stored
+from streambasis_bench.datasets.store import Stored
 from streambasis_bench.fingerprint import digest
 from streambasis_bench.running.discovery import Origin
 from streambasis_bench.running.isolation import Limits
 from streambasis_bench.running.trial import Protocol
-from streambasis_bench.settings.records import Axes, Experiment, Tuning
+from streambasis_bench.settings.records import Axes, Experiment
+
+Point = Mapping[str, Any]
+FOUND = "found"  # The track in which a method is not told the number of clusters.
 
 
 @dataclass(frozen=True)
@@ -27,19 +31,29 @@ class Cell:
     dataset: str
     method: str
     label: str
-    batch: bool
-    code: str
-    protocol: str
     design: Experiment
-    tuning: Tuning
+    batch: bool = False
+    relabels: str | None = None
+    code: str = ""
+    protocol: str = ""
+    settings: Point = field(default_factory=dict)  # The method's own.
+    # By track, which is "" in an experiment that has none: the points to try besides the default.
+    points: Mapping[str, Sequence[Point]] = field(default_factory=lambda: {"": []})
+    awaits_choice: bool = False  # The job adds the point that did best on the design part.
+    form: str = ""  # Of the rows, if the method takes another than the matrix.
+    columns: Mapping[str, str] = field(default_factory=dict)  # Further ones of runs.csv.
     generator: str | None = None
     status: str | None = None
     subsample: int | None = None
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
-        design, tuning = Experiment.parse(fields["design"]), Tuning.parse(fields["tuning"])
-        return cls(**{**fields, "design": design, "tuning": tuning})
+        return cls(**{**fields, "design": Experiment.parse(fields["design"])})
+
+    @property
+    def kind(self) -> tuple[str, str]:
+        """Cells of one kind need the same kernels."""
+        return self.experiment, self.method
 
     @property
     def max_samples(self) -> int | None:
@@ -49,12 +63,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class Job:
-    """The cells that one process makes. They share an origin. A description lists several."""
+    """The cells that one process makes. They share an origin.
+
+    If it `gives_up`, a method that has passed the time limit skips its other runs.
+    """
 
     results: str
     origin: Origin
     limits: Limits
     cells: Sequence[Cell]
+    gives_up: bool = False
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
@@ -64,7 +82,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Run:
-    """`axes` are its values of the experiment's grid and sweep, and `point` of the method's grid.
+    """`axes` are its place in the experiment, and `point` that in the method's grid.
 
     In a collection, `task` has the largest sizes.
     """
@@ -72,7 +90,7 @@ class Run:
     cell: Cell
     task: Task
     axes: dict[str, Any]
-    point: dict[str, Any]
+    point: Point
     recipe: Recipe
     protocol: Protocol
 
@@ -92,37 +110,47 @@ class Run:
 
 def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
     """`stored` is None for generated data."""
-    design, tuning = cell.design, cell.tuning
+    design, rival = cell.design, cell.design.rivals.get(cell.method)
     # The fixed setting always runs, so that a tuned cell can be shown beside it.
-    own_points = [{}, *_points(tuning.grid)] if tuning.grid else [{}]
-    for grid, sweep, point in itertools.product(
-        _points(design.grid), _points(design.sweep), own_points
-    ):
-        settings = {**design.settings, **sweep}
-        if stored:
-            name, shape = stored.name, stored.shape
-            n_samples = min(shape.n_samples, cell.subsample or shape.n_samples)
-            recipe = Recipe(folder=stored.folder, n_samples=n_samples)
-        else:
-            name, generator = cell.dataset, str(cell.generator)
-            given = {**design.parameters, **grid}
-            defaults = generator_parameters(generator)
-            parameters = {key: given.get(key, value) for key, value in defaults.items()}
-            shape = generated_shape(generator, parameters)
-            n_samples, recipe = shape.n_samples, Recipe(generator=generator, parameters=parameters)
-            if design.measure == "ev":
-                settings.setdefault("n_components", shape.n_classes * parameters["dimension"])
-        own = {key: value for key, value in tuning.settings.items() if key not in sweep} | point
-        protocol = Protocol(
-            settings, design.labels, design.measure, design.trace, design.atoms, own
-        )
-        recipe = replace(recipe, row_length=design.row_length)
-        for seed in range(_seed_count(cell, n_samples)):
-            task = Task(cell.experiment, name, n_samples, shape.n_features, shape.n_classes, seed)
-            yield Run(cell, task, grid | sweep, point, recipe, protocol)
+    tries = [(track, point) for track, points in cell.points.items() for point in [{}, *points]]
+    for grid in points_of(design.grid):
+        name, shape, recipe = _data(cell, stored, grid)
+        settings = dict(design.settings)
+        if design.measure == "ev":
+            settings.setdefault("n_components", shape.n_classes * recipe.parameters["dimension"])
+        seeds = range(_seed_count(cell, shape.n_samples))
+        places = itertools.product(points_of(design.sweep), design.views or [""], tries, seeds)
+        for sweep, view, (track, point), seed in places:
+            own = {key: value for key, value in cell.settings.items() if key not in sweep} | {
+                **point
+            }
+            chosen_view = own.pop("view", view) if rival else view
+            protocol = Protocol(
+                settings | sweep, design.labels, design.measure, design.trace, design.atoms, own
+            )
+            is_told = track != FOUND and not (rival and rival.ignores_k)
+            sizes = shape.n_samples, shape.n_features, shape.n_classes if is_told else None
+            named = {key: value for key, value in (("track", track), ("view", view)) if value}
+            viewed = replace(recipe, view=cell.form or chosen_view.removeprefix("none"))
+            task = Task(cell.experiment, name, *sizes, seed)
+            yield Run(cell, task, grid | sweep | named, point, viewed, protocol)
 
 
-def _points(axes: Axes) -> list[dict[str, Any]]:
+def _data(cell: Cell, stored: Stored | None, grid: Point) -> tuple[str, Shape, Recipe]:
+    """The name under which the runs appear, the size of what they get, and how it is drawn."""
+    recipe = Recipe(row_length=cell.design.row_length, keeps_order=cell.design.keeps_order)
+    if stored:
+        n_samples = min(stored.shape.n_samples, cell.subsample or stored.shape.n_samples)
+        recipe = replace(recipe, folder=stored.folder, n_samples=n_samples)
+        return stored.name, replace(stored.shape, n_samples=n_samples), recipe
+    generator, given = str(cell.generator), {**cell.design.parameters, **grid}
+    defaults = generator_parameters(generator)
+    parameters = {key: given.get(key, value) for key, value in defaults.items()}
+    recipe = replace(recipe, generator=generator, parameters=parameters)
+    return cell.columns["dataset"], generated_shape(generator, parameters), recipe
+
+
+def points_of(axes: Axes) -> list[dict[str, Any]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 

@@ -12,8 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from streambasis.core.affinity import check_representation
-from streambasis.core.spectral import spectral_labels
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.fingerprint.recording import every_read
@@ -74,7 +72,7 @@ def warm_up(
     Returns the seconds that went to compiling.
     """
     rank = {**protocol.settings, **protocol.own}.get("n_components")
-    rows = slice(max(n_rows, 20 * task.n_clusters, rank + 1 if isinstance(rank, int) else 0))
+    rows = slice(max(n_rows, 20 * (task.n_clusters or 1), rank + 1 if isinstance(rank, int) else 0))
     few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows])
     brief = replace(protocol, settings={**protocol.settings, "max_iter": 20})
     # A method may refuse so few rows; the run itself will tell.
@@ -143,6 +141,9 @@ def _timed(
 ) -> tuple[Any, float, float]:
     """The labels, the seconds of the fit, and those of the labelling."""
     if with_labels and not hasattr(estimator, "fit_predict"):
+        # Not at the top: a method that needs no scikit-learn starts several times sooner.
+        from streambasis.core.spectral import spectral_labels
+
         estimator.fit(X)
         fitted = stopwatch.seconds
         if (representation := estimators.representation_of(estimator)) is None:
@@ -156,8 +157,12 @@ def _timed(
 
 def _representation(estimator: Any, task: Task) -> Any:
     """None also if an attribute of that name holds something else, such as an embedding."""
+    if (given := estimators.representation_of(estimator)) is None:
+        return None
+    from streambasis.core.affinity import check_representation
+
     try:
-        found = check_representation(estimators.representation_of(estimator))
+        found = check_representation(given)
     except (TypeError, ValueError):
         return None
     left = found[0] if isinstance(found, tuple) else found
@@ -165,7 +170,7 @@ def _representation(estimator: Any, task: Task) -> Any:
 
 
 def _seed_global_generators(seed: int) -> None:
-    """A forked child would otherwise start from its parent's state, whatever the seed."""
+    """A run would otherwise go on from the state that the last one left."""
     random.seed(seed)
     np.random.seed(seed)  # noqa: NPY002
     if torch := sys.modules.get("torch"):

@@ -1,6 +1,7 @@
 """The defaults, with the user's changes laid over them, checked, and parsed into records."""
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,23 +11,27 @@ import jsonschema
 import yaml
 
 from streambasis_bench.datasets.catalog import Catalog, CatalogError, default_entries
-from streambasis_bench.datasets.panel_sets import panel_sets
 from streambasis_bench.datasets.samples import GENERATORS, generator_parameters
-from streambasis_bench.settings.records import Clusterer, Experiment, Filters, Settings, Tuning
+from streambasis_bench.settings.records import Clusterer, Experiment, Filters, SuiteSettings, Tuning
 
 PACKAGE = Path(__file__).parents[1]
 FILTERS = ("datasets", "methods", "experiments")
 JOINED_BY_NEW_DATA = ("subspace_clustering", "matrix_factorization", "controls")
-SEED_COUNTS = ("seeds", "batch_seeds", "large_seeds", "large_batch_seeds")
+SEED_COUNTS = ("seeds", "batch_seeds", "large_seeds", "large_batch_seeds", "design_seeds")
+# YAML 1.1, by which Snakemake reads a settings file, takes 1e-2 and 1.0e2 for text.
+WITH_EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
+# These keys hold names, even if a name looks like a number.
+TEXTS = (*FILTERS, "method_files", "mirror", "path", "labels", "drop", "matrix", "label")
 
 
 class SettingsError(ValueError):
     pass
 
 
-def load_settings(changes: Mapping[str, Any]) -> Settings:
-    defaults = {**_read("settings.yaml"), "data": default_entries()}
-    given = _merge(defaults, {key: _as_meant(key, value) for key, value in changes.items()})
+def load_settings(changes: Mapping[str, Any]) -> SuiteSettings:
+    defaults = _defaults()
+    meant = {key: _as_meant(key, value) for key, value in changes.items()}
+    given = _merge(defaults, _with_numbers(meant))
     _check_schema(given)
     try:
         catalog = Catalog.parse(given["data"])
@@ -38,9 +43,11 @@ def load_settings(changes: Mapping[str, Any]) -> Settings:
     for joined in joins.values():
         check_names(joined, given["paper"], "experiment")
     designs = {"paper": given["paper"], "quick": _merge(given["paper"], given["quick"])}
-    settings = Settings(
+    settings = SuiteSettings(
         mirror=_mirror(given["mirror"]),
-        filters=Filters(**{key: given[key] for key in FILTERS}),
+        filters=Filters(
+            **{key: given[key] for key in FILTERS}, part=[given["part"]] * (given["part"] != "all")
+        ),
         clusterers=[Clusterer(name, **entry) for name, entry in given["clusterers"].items()],
         method_settings={name: Tuning.parse(own) for name, own in given["method_settings"].items()},
         catalog=catalog,
@@ -49,15 +56,15 @@ def load_settings(changes: Mapping[str, Any]) -> Settings:
             for scale, design in designs.items()
         },
         **{key: given[key] for key in ("strict", "retry", "update", "time_limit", "memory_limit")},
-        **{key: given[key] for key in ("part", "seeds", "method_files", "column_order", "cost")},
+        **{key: given[key] for key in ("seeds", "method_files", "column_order", "cost")},
     )
     for experiments in settings.scales.values():
         for name, experiment in experiments.items():
             _check_experiment(name, experiment, catalog)
     for tuning in settings.method_settings.values():
         check_names(tuning.per_dataset, catalog, "data set")
-    in_panel = [name for scale in designs for name in panel_sets(scale)]
-    check_names(settings.filters.datasets, {*catalog, *in_panel}, "data set")
+    titles = (entry.title for entry in catalog.values())
+    check_names(settings.filters.datasets, {*catalog, *titles}, "data set")
     check_names(settings.filters.experiments, designs["quick"], "experiment")
     return settings
 
@@ -69,6 +76,17 @@ def check_names(names: Iterable[str], known: Iterable[str], kind: str) -> None:
             close = difflib.get_close_matches(str(name).lower(), choices, n=1)
             hint = f"Did you mean {close[0]!r}?" if close else f"Known: {', '.join(choices)}."
             raise SettingsError(f"Unknown {kind} {name!r}. {hint}")
+
+
+def _defaults() -> dict[str, Any]:
+    """settings.yaml, with the file of each series, and the data sets of the panel."""
+    defaults = {**_read("settings.yaml"), "data": default_entries()}
+    for path in sorted(PACKAGE.glob("settings/*.yaml")):
+        defaults = _merge(defaults, _read(f"settings/{path.name}"))
+    for scale, kind in (("paper", "files"), ("quick", "generator")):
+        names = [name for name, entry in defaults["data"].items() if {"part", kind} <= {*entry}]
+        defaults[scale]["panel"]["datasets"] = names
+    return defaults
 
 
 def _read(name: str) -> dict[str, Any]:
@@ -86,6 +104,14 @@ def _as_meant(key: str, value: Any) -> Any:
     if key == "row_length" and isinstance(value, str):
         return value.lower()
     return value
+
+
+def _with_numbers(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: each if key in TEXTS else _with_numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_numbers(each) for each in value]
+    return float(value) if isinstance(value, str) and WITH_EXPONENT.fullmatch(value) else value
 
 
 def _merge(base: Any, changes: Any) -> Any:
@@ -120,9 +146,9 @@ def _experiment(
     datasets = [*fields.get("datasets", ()), *(each for each in joins if name in joins[each])]
     if "seeds" not in fields or not (datasets or "datasets" in fields):
         raise SettingsError(f"The experiment {name!r} needs `datasets` and `seeds`.")
-    counts = dict.fromkeys(SEED_COUNTS, given["seeds"]) if given["seeds"] else {}
+    counts = {key: given["seeds"] for key in SEED_COUNTS if given["seeds"] and key in fields}
     experiment = Experiment.parse({**fields, **counts, "datasets": list(dict.fromkeys(datasets))})
-    if experiment.is_table and (length := given["row_length"]):
+    if experiment.is_table and not experiment.series and (length := given["row_length"]):
         return replace(experiment, row_length=None if length == "none" else length)
     return experiment
 
@@ -133,6 +159,8 @@ def _check_experiment(name: str, experiment: Experiment, catalog: Catalog) -> No
         entry = catalog[dataset]
         if experiment.measure == "ev" and entry.generator != "subspaces":
             raise SettingsError(f"{name} needs true bases, which {dataset} does not have.")
+        if experiment.design_seeds and not (entry.family and entry.part):
+            raise SettingsError(f"{dataset} needs a `family` and a `part` in order to join {name}.")
         if experiment.grid and not entry.generator:
             raise SettingsError(f"{name} has a grid, which needs generated data, not {dataset}.")
         if entry.generator:

@@ -20,9 +20,21 @@ class DatasetDesign:
 
 
 @dataclass(frozen=True)
+class Rival:
+    """How an experiment runs one of the project's own methods. panel.yaml explains the keys."""
+
+    grid: Sequence[Values] = ()
+    families: Sequence[str] | None = None
+    deterministic: bool = False
+    ignores_k: bool = False
+
+
+@dataclass(frozen=True)
 class Experiment:
     datasets: Sequence[str]
     seeds: int
+    series: str = ""
+    design_seeds: int | None = None
     batch_seeds: int | None = None
     large_seeds: int | None = None
     large_batch_seeds: int | None = None
@@ -39,11 +51,19 @@ class Experiment:
     max_samples: Mapping[str, int] = field(default_factory=dict)
     max_batch_samples: int | None = None
     per_dataset: Mapping[str, DatasetDesign] = field(default_factory=dict)
+    keeps_order: bool = False
+    representations: bool = True
+    tracks: Sequence[str] = ()
+    views: Sequence[str] = ()
+    open_to_all: bool = False
+    rivals: Mapping[str, Rival] = field(default_factory=dict)
+    most_points: int | None = None
 
     @classmethod
     def parse(cls, fields: Values) -> Self:
         own = {name: DatasetDesign(**each) for name, each in fields.get("per_dataset", {}).items()}
-        return cls(**{**fields, "per_dataset": own})
+        rivals = {name: Rival(**each) for name, each in fields.get("rivals", {}).items()}
+        return cls(**{**fields, "per_dataset": own, "rivals": rivals})
 
     @property
     def is_table(self) -> bool:
@@ -93,17 +113,17 @@ class Filters:
     datasets: Sequence[str] = ()
     methods: Sequence[str] = ()
     experiments: Sequence[str] = ()
-    target: Sequence[str] = ()  # ["papers"] lets through only what the two papers have.
+    part: Sequence[str] = ()
+    target: Sequence[str] = ()  # The tables and figures that are asked for, as in "figures/NAME".
 
     def given(self) -> dict[str, list[str]]:
         return {key: list(names) for key, names in vars(self).items() if names}
 
 
 @dataclass(frozen=True)
-class Settings:
+class SuiteSettings:
     mirror: str | None
     filters: Filters
-    part: str
     seeds: int | None
     strict: bool
     retry: bool

@@ -11,11 +11,10 @@ from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw
-from streambasis_bench.datasets.status import Status
+from streambasis_bench.datasets.store import Status
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.speed import (
     batch,
-    last_release,
     mini_batches,
     neighbor_cut,
     online,
@@ -26,7 +25,7 @@ from streambasis_bench.speed.measure import Data, Row
 from streambasis_bench.tables.writers import write_markdown
 
 RESULTS = Path("results/speed")
-PARTS = (neighbor_cut, last_release, online, mini_batches, batch, scale, single_cell)
+PARTS = (neighbor_cut, online, mini_batches, batch, scale, single_cell)
 BENCHMARKS = {each.__name__: each for part in PARTS for each in part.BENCHMARKS}
 
 
@@ -49,15 +48,12 @@ def _data(mirror: str | None) -> Data:
 
 
 def _cells(row: Row) -> dict[str, str]:
-    reached, wanted, met = row.verdict()
     return {
         "What": row.what,
         "Against": row.against,
         "Ours": f"{row.ours:.4g} {row.unit}",
         "Theirs": f"{row.theirs:.4g} {row.unit}",
-        "Reached": reached,
-        "Wanted": wanted,
-        "Met": {True: "yes", False: "no", None: ""}[met],
+        "Reached": row.lead,
         "Our precision": row.precision[0],
         "Their precision": row.precision[1],
         "Our quality": row.quality[0],

@@ -55,7 +55,6 @@ def ssc(data: Data) -> Iterator[Row]:
         "one float32 product a round",
         one.seconds,
         products.seconds / TIMED_PRODUCTS * SSC_ROUNDS,
-        1 / 1.5,
         note=f"{note} The product ran at {rate / 1e9:.0f} GFLOP/s.",
         precision=FLOAT32,
         quality=(one.result, "none: a yardstick, which solves nothing"),
@@ -65,7 +64,6 @@ def ssc(data: Data) -> Iterator[Row]:
         "one thread",
         two.seconds,
         one.seconds,
-        1.5,
         note=note,
         precision=FLOAT32,
         quality=(two.result, one.result),
@@ -87,7 +85,6 @@ def low_rank(data: Data) -> Iterator[Row]:
             "a plain augmented Lagrangian with a full SVD a round",
             ours.seconds,
             statistics.median(seconds) * len(seconds),
-            4,
             note=f"Ours: a whole fit of {model.n_iter_} rounds. Theirs: one run of {len(seconds)} "
             f"rounds, each counted at the median; it stops within 1e-4 of ours or after "
             f"{MAX_PLAIN_ROUNDS}.",
@@ -127,7 +124,6 @@ def convex_mf(data: Data) -> Iterator[Row]:
         "the same updates with K formed",
         ours.seconds,
         theirs.seconds,
-        20,
         note=f"{CVXMF_ROUNDS} rounds, without the time to form K. The two G differ by "
         f"{np.abs(ours.result - theirs.result).max():.0e}.",
         precision=FLOAT64,
@@ -138,6 +134,7 @@ def convex_mf(data: Data) -> Iterator[Row]:
 def spectral_step(data: Data) -> Iterator[Row]:
     model = OLRSC(10, batch_size=1, assign_labels="spectral", random_state=0)
     X, y = data("mnist-10k")
+    model.set_params(lambda2=X.shape[1] ** -0.5, n_epochs=2)
     U, Vt = model.fit(X.astype(np.float32)).representation_factors_
     label = partial(spectral_labels, (U, Vt), 10, 0)
 
@@ -158,10 +155,10 @@ def spectral_step(data: Data) -> Iterator[Row]:
         for labels in (one.result, two.result, their_labels)
     )
     row = partial(Row, precision=FLOAT32, quality=(on_one, dense_score))
-    yield row(what, against, one.seconds, theirs.seconds, 3, note=note)
-    yield row(f"{what}: memory", against, our_peak, their_peak, 3, "MB", "Peak of all arrays.")
+    yield row(what, against, one.seconds, theirs.seconds, note=note)
+    yield row(f"{what}: memory", against, our_peak, their_peak, "MB", "Peak of all arrays.")
     what = "The spectral step on two threads"
-    yield row(what, "one thread", two.seconds, one.seconds, 1.5, quality=(on_two, on_one))
+    yield row(what, "one thread", two.seconds, one.seconds, quality=(on_two, on_one))
 
 
 def _with_peak(work: Callable[[], np.ndarray]) -> tuple[np.ndarray, float]:

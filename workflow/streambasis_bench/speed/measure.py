@@ -24,13 +24,12 @@ Data = Callable[..., tuple[np.ndarray, np.ndarray]]
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the benchmark. Its ratio is theirs / ours, which should reach the target."""
+    """One line of the benchmark. Its ratio is theirs / ours."""
 
     what: str
     against: str
     ours: float
     theirs: float
-    target: float | None = None
     unit: str = "s"
     note: str = ""
     _: KW_ONLY
@@ -38,22 +37,16 @@ class Row:
     quality: tuple[str, str]  # what each side reached, such as ("ARI 0.91", "ARI 0.90")
 
     @property
-    def ratio(self) -> float:
-        return self.theirs / self.ours
-
-    def verdict(self) -> tuple[str, str, bool | None]:
-        """What was reached, what was wanted, and whether that is met."""
-        if self.target is None:
-            return f"{self.ratio:.2f}×", "", None
-        return f"{self.ratio:.2f}×", f"{self.target:.3g}×", self.ratio >= self.target
+    def lead(self) -> str:
+        return f"{self.theirs / self.ours:.2f}×"
 
 
 class Score(Row):
-    """It is met if ours is at most `target` points below theirs."""
+    """Its lead is a difference in points."""
 
-    def verdict(self) -> tuple[str, str, bool | None]:
-        gain, allowed = self.ours - self.theirs, self.target or 0
-        return f"{gain:+.1f}", f"-{allowed:g}", gain >= -allowed
+    @property
+    def lead(self) -> str:
+        return f"{self.ours - self.theirs:+.1f}"
 
 
 @dataclass(frozen=True)

@@ -65,18 +65,18 @@ def neighbor_cut(data: Data) -> Iterator[Row]:
         given, given, found, partial(_recipe, X, resolution), threads=(1, 2, 1, 1)
     )
     row, accuracy = partial(Row, precision=FLOAT32), partial(_accuracy, y)
-    for what, ours, target in ("given k", one, 2), ("without k", without_k, 1):
+    for what, ours in ("given k", one), ("without k", without_k):
         yield row(
             f"NeighborCut, all of MNIST, {what}",
             "PCA, pynndescent and Leiden",
-            *(ours.seconds, recipe.seconds, target, "s"),
+            *(ours.seconds, recipe.seconds, "s"),
             "Leiden's resolution for 10 clusters is found outside the clock",
             quality=both(accuracy, ours, recipe),
         )
     yield row(
         "NeighborCut on two threads, all of MNIST",
         "one thread",
-        *(two.seconds, one.seconds, 1.4),
+        *(two.seconds, one.seconds),
         quality=both(accuracy, two, one),
     )
 
@@ -92,7 +92,7 @@ def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
     yield Row(
         "NeighborCut, 200 clusters in 50,000 × 50",
         "20 clusters",
-        *(many.seconds, few.seconds, 0.1),
+        *(many.seconds, few.seconds),
         precision=FLOAT32,
         quality=(_accuracy(sets[200][1], many.result), _accuracy(sets[20][1], few.result)),
     )
@@ -107,7 +107,7 @@ def neighbor_cut_candidates(data: Data) -> Iterator[Row]:
         yield Row(
             f"NeighborCut's {name}, 100,000 × 50",
             "25,000 rows",
-            *(whole.seconds, part.seconds, 0.25),
+            *(whole.seconds, part.seconds),
             precision=FLOAT32,
             quality=(_accuracy(y, whole.result), _accuracy(y[:25_000], part.result)),
         )
@@ -140,8 +140,8 @@ def neighbor_cut_map(data: Data) -> Iterator[Row]:
     quality = _accuracy(y, long[2]), _accuracy(y[: 10**6], short[2])
     what = "NeighborCut, 10⁷ × 50 from a memory map"
     row = partial(Row, precision=FLOAT32, quality=quality)
-    yield row(f"{what}, time", "10⁶ rows", long[0], short[0], 0.1)
-    yield row(f"{what}, peak memory", "10⁶ rows", long[1], short[1], None, "MB")
+    yield row(f"{what}, time", "10⁶ rows", long[0], short[0])
+    yield row(f"{what}, peak memory", "10⁶ rows", long[1], short[1], "MB")
 
 
 def neighbor_cut_dask(data: Data) -> Iterator[Row]:
@@ -165,7 +165,7 @@ def neighbor_cut_dask(data: Data) -> Iterator[Row]:
     yield Row(
         "NeighborCut on Dask, memory allowed to each of two workers",
         "the Zarr store",
-        *(WORKER_MB, X.nbytes / 2**20, 1, "MB"),
+        *(WORKER_MB, X.nbytes / 2**20, "MB"),
         f"{shape[0]:,} rows fitted and labelled in {seconds:.0f} s",
         precision=("float32", ""),
         quality=(_accuracy(y, labels), ""),

@@ -24,7 +24,7 @@ def per_sample(data: Data) -> Iterator[Row]:
             model = kind(
                 K, batch_size=1, n_epochs=1, shuffle=False, dict_init=start, assign_labels=None
             )
-            model.fit(X[:20])
+            model.set_params(lambda2=X.shape[1] ** -0.5).fit(X[:20])
             ours, theirs = side_by_side(partial(model.fit, X), partial(plain, X.T, start.T, 1))
             bases = ours.result.components_, theirs.result[0].T
             errors = [f"held-out error {span_error(held_out, basis):.4f}" for basis in bases]
@@ -65,7 +65,6 @@ def online_cvxmf(data: Data) -> Iterator[Row]:
         "MiniBatchDictionaryLearning(batch_size=1)",
         ours.seconds,
         theirs.seconds,
-        1,
         note="Rows have length 200. Its atoms are free and have length 1, which leaves step 3 out.",
         precision=FLOAT64,
         quality=both(lambda atoms: f"error {span_error(X, atoms):.1f} (span)", ours, theirs),

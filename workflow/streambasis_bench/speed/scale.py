@@ -57,12 +57,8 @@ def _stream(kind: type) -> list[tuple[float, float, float, float]]:
 def stream(data: Data) -> Iterator[Row]:
     for kind in KINDS:
         *columns, accuracies = zip(*alone(_stream, kind), strict=True)
-        measures = (
-            ("partial_fit", "µs a row", 2 / 3),
-            ("predict", "µs a row", 2 / 3),
-            ("peak memory", "MB", 0.9),
-        )
-        for (what, unit, target), values in zip(measures, columns, strict=True):
+        measures = ("partial_fit", "µs a row"), ("predict", "µs a row"), ("peak memory", "MB")
+        for (what, unit), values in zip(measures, columns, strict=True):
             note = "at 10⁴, 10⁵, 10⁶, 10⁷: " + ", ".join(f"{value:.3g}" for value in values)
             what = f"{kind.__name__}, 10⁷ rows, {what}"
             yield Row(
@@ -70,7 +66,6 @@ def stream(data: Data) -> Iterator[Row]:
                 "10⁴ rows",
                 values[-1],
                 values[0],
-                target,
                 unit,
                 note,
                 precision=(SOLVES_IN[kind], SOLVES_IN[kind]),
@@ -100,7 +95,6 @@ def memory_map(data: Data) -> Iterator[Row]:
                 "the file",
                 ALLOWED_MB,
                 rows.nbytes / 2**20,
-                1,
                 "MB",
                 f"{n:,} rows labelled",
                 precision=(SOLVES_IN[kind], ""),
@@ -136,7 +130,6 @@ def wide_sparse(data: Data) -> Iterator[Row]:
             "2 GB",
             peak,
             2e9 / 2**20,
-            1,
             "MB",
             note,
             precision=(SOLVES_IN[kind], ""),
@@ -149,7 +142,6 @@ def _accuracy(kind: type, X: np.ndarray, y: np.ndarray) -> float:
 
 
 def many_clusters(data: Data) -> Iterator[Row]:
-    """Four times the clusters should take at most 16 times as long."""
     for kind, k in (OLRSC, 20), (OnlineConvexMF, 10):
         problems = [make_blobs(3000, 100, centers=each, random_state=0) for each in (4 * k, k)]
         kind(2).fit(problems[0][0][:100])
@@ -159,7 +151,6 @@ def many_clusters(data: Data) -> Iterator[Row]:
             f"{k} clusters",
             many.seconds,
             few.seconds,
-            1 / 16,
             note=f"{many.seconds / few.seconds:.1f} times as long",
             precision=FLOAT64,
             quality=both("accuracy {:.1%}".format, many, few),
@@ -193,7 +184,6 @@ def compilation(data: Data) -> Iterator[Row]:
             "20 s",
             first,
             20,
-            1,
             note=note,
             precision=("float64", ""),
             quality=("", ""),

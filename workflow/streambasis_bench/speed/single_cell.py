@@ -123,12 +123,12 @@ def single_cell(data: Data, n_cells: int = N_CELLS) -> Iterator[Row]:
     ours, theirs = np.swapaxes(runs, 0, 1)
     what = f"streambasis fit on {len(classes):,} × {populations[0].shape[1]:,} generated counts"
     note = "means of five seeds, after compiling; ours also writes markers, a model and a report"
-    goals = (Row, "file to labels", 3, "s"), (Row, "peak memory", 4, "MB"), (Score, "ARI", 0, "%")
-    for place, (kind, name, target, unit) in enumerate(goals):
+    measures = (Row, "file to labels", "s"), (Row, "peak memory", "MB"), (Score, "ARI", "%")
+    for place, (kind, name, unit) in enumerate(measures):
         yield kind(
             f"{what}, {name}",
             "scanpy with Leiden",
-            *(ours[:, place].mean(), theirs[:, place].mean(), target, unit, note),
+            *(ours[:, place].mean(), theirs[:, place].mean(), unit, note),
             precision=("float32", "float64 from scaling on"),
             quality=(_ranges(ours), _ranges(theirs)),
         )

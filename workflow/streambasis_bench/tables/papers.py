@@ -1,6 +1,6 @@
 """The papers' tables, the controls and the field's benchmarks, from runs.csv.
 
-Usage: python -m streambasis_bench.tables.papers RESULTS [NAME ...]
+Usage: python -m streambasis_bench.tables.papers RESULTS NAME
 """
 
 import sys
@@ -51,12 +51,9 @@ def table_cells(runs: pd.DataFrame, table: str) -> pd.DataFrame:
     return cells
 
 
-def main(folder: str, *names: str) -> None:
-    """Write the tables that are named, or else all."""
-    runs = read_runs(Path(folder))
-    for table in names or METRICS:
-        stem = Path(folder, "paper_tables", table)
-        write_table(table_cells(runs, table), stem, place=place_of(table))
+def main(folder: str, table: str) -> None:
+    cells = table_cells(read_runs(Path(folder)), table)
+    write_table(cells, Path(folder, "paper_tables", table), place=place_of(table))
 
 
 if __name__ == "__main__":

@@ -39,14 +39,34 @@ class Bold(str):
 def markdown(tables: Mapping[str, pd.DataFrame], note: str = "") -> str:
     lines = []
     for heading, frame in tables.items():
-        rows = [[_markdown(cell) for cell in row] for row in _rows(frame)]
+        rows = [[markdown_text(cell) for cell in row] for row in _rows(frame)]
         rows.insert(1, ["---"] * frame.shape[1])
-        lines += [f"## {_markdown(heading)}", "", *(f"| {' | '.join(row)} |" for row in rows), ""]
-    return "\n".join([*lines, _markdown(note)]).rstrip() + "\n"
+        lines += [
+            f"## {markdown_text(heading)}",
+            "",
+            *(f"| {' | '.join(row)} |" for row in rows),
+            "",
+        ]
+    return "\n".join([*lines, markdown_text(note)]).rstrip() + "\n"
 
 
 def write_markdown(tables: Mapping[str, pd.DataFrame], path: Path, note: str = "") -> None:
     write_text(path, markdown(tables, note))
+
+
+def read_markdown(path: Path) -> tuple[dict[str, pd.DataFrame], str]:
+    """The tables and the note that `write_markdown` was given."""
+    tables, note = {}, ""
+    for block in path.read_text(encoding="utf-8").strip("\n").split("\n\n"):
+        if block.startswith("## "):
+            heading = _plain_text(block.removeprefix("## "))
+        elif block.startswith("| "):
+            rows = (line[2:-2].split(" | ") for line in block.split("\n"))
+            head, _, *body = ([_plain_text(cell) for cell in row] for row in rows)
+            tables[heading] = pd.DataFrame(body, columns=head, dtype=object)
+        else:
+            note = _plain_text(block)
+    return tables, note
 
 
 def write_latex(
@@ -80,11 +100,17 @@ def _rows(frame: pd.DataFrame) -> list[list[str]]:
     return [[cell if isinstance(cell, str) else str(cell) for cell in row] for row in rows]
 
 
-def _markdown(text: str) -> str:
+def markdown_text(text: str) -> str:
     lines = re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", text).splitlines()
     if isinstance(text, Bold):
         lines[0] = f"**{lines[0]}**"
     return "<br>".join(lines)
+
+
+def _plain_text(text: str) -> str:
+    unmarked, is_bold = re.subn(r"^\*\*(.*?)\*\*(?=<br>|$)", r"\1", text)
+    plain = re.sub(r"\\(.)|<br>", lambda found: found[1] or "\n", unmarked)
+    return Bold(plain) if is_bold else plain
 
 
 def _latex(text: str) -> str:

@@ -1,17 +1,55 @@
 """From the panel's runs to its cells, its means by family, and its paired tests."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
 
 import pandas as pd
 
-from streambasis_bench.datasets.panel_sets import FAMILIES
-from streambasis_bench.panel.records import best_points, counted
+from streambasis_bench.datasets.panel_sets import FAMILIES, PARTS
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.choice import best_points, counted
+from streambasis_bench.running.listing import Scoring
 from streambasis_bench.tables.ranks import holm, paired
 from streambasis_bench.tables.repeats import TUNED
 
 CELL = ["dataset", "family", "part", "track", "method"]
 BEST_RIVAL = "+best"  # No method's name can hold a +.
 DECIMALS = 3  # Scores that print the same are tied.
+OURS = "neighbor-cut"
+TRACKS = {"given": "given k", "found": "without k"}
+
+
+class Panel:
+    """The panel's results. Its `subjects` are the user's methods, or else ours."""
+
+    def __init__(self, results: Path) -> None:
+        self.runs, plan = read_runs(results), Scoring.read(results / "plan.json")
+        runs = self.runs.reindex(columns=list(dict.fromkeys([*self.runs, *CELL, "n_found"])))
+        own = [name for name in plan.own_methods if name in set(runs["method"])]
+        rivals = [name for name in plan.rivals if name not in own]
+        self.every_cell = cells = cells_of(runs)
+        self.best = best_rival(cells, rivals)
+        # The design part's committed runs may be here only for the choice of the best rival.
+        absent = runs["dataset"][runs["status"] == "no_data"]
+        asked = runs["dataset"] if plan.update else runs["dataset"][~runs["borrowed"]]
+        parts = plan.filters.get("part", PARTS) if not plan.update else PARTS
+        self.cells = cells[cells["dataset"].isin({*asked} - {*absent}) & cells["part"].isin(parts)]
+        names = dict.fromkeys([*own, OURS, BEST_RIVAL, *rivals, *runs["method"]])
+        self.methods = [name + ending for name in names for ending in ("", TUNED)]
+        self.subjects = [m for m in self.methods if m.removesuffix(TUNED) in (own or [OURS])]
+        self.labels = dict(zip(cells["method"], cells["label"], strict=True))
+        self.labels[BEST_RIVAL] = "Best rival of each family"
+
+    def blocks(self) -> Iterator[tuple[str, str, str, pd.DataFrame]]:
+        """For each part and track that has runs: the two, a title, and the scores."""
+        best = self.best[self.best["dataset"].isin(self.cells["dataset"])]
+        shown = pd.concat([self.cells, best.assign(method=BEST_RIVAL)])
+        for part, track in product(reversed(PARTS), TRACKS):
+            if len(block := shown[(shown["part"] == part) & (shown["track"] == track)]):
+                scores = scores_of(block, self.methods)
+                title = f"{part.capitalize()} part ({len(scores)} data sets), {TRACKS[track]}"
+                yield part, track, title, scores
 
 
 def cells_of(runs: pd.DataFrame) -> pd.DataFrame:

@@ -6,8 +6,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from streambasis_bench.figures.style import CRIMSON, WIDTH, plain
-from streambasis_bench.panel.summary import BEST_RIVAL
+from streambasis_bench.figures.style import CRIMSON, WIDTH, no_runs, plain
+from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.tables.panel_summary import BEST_RIVAL, Panel, family_means
 from streambasis_bench.tables.repeats import TUNED
 
 RIVAL, BEST = "#A9C4D8", "#5B8DB3"
@@ -17,7 +18,18 @@ KEY = (
 )
 
 
-def overview(
+def panel(evidence: Evidence) -> tuple[Figure, pd.DataFrame]:
+    made = Panel(evidence.folder)
+    blocks = {
+        title: family_means(scores).drop(columns="rank") for *_, title, scores in made.blocks()
+    }
+    if not blocks:
+        return no_runs()
+    numbers = pd.concat(blocks, names=["block", "method"]).round(6).reset_index()
+    return _overview(blocks, made.labels, made.subjects), numbers
+
+
+def _overview(
     blocks: Mapping[str, pd.DataFrame], labels: Mapping[str, str], subjects: Sequence[str]
 ) -> Figure:
     """Each block has a row for each method, and a column for each family and for their mean."""

@@ -1,1 +1,0 @@
-"""The panel, a broad test of clusterers: plan → prepare → job → summary → write."""
