@@ -3,6 +3,7 @@
 # snakemake --cores 8 papers   only the two papers' tables, figures and claims
 # snakemake --cores 8 claims   the tables and the claims; `tables` and `quick_tables` only the tables
 # snakemake --cores 8 panel    the broad test of clusterers, which the default target leaves out
+# snakemake --cores 8 streams  streams that change, which the default target leaves out too
 # snakemake --cores 1 report   the full report from the committed results, with no download or fit
 #
 # A file such as results/paper/figures/rank_influence.png is a target too, and runs only what it needs.

@@ -6,12 +6,15 @@ from typing import Any
 from streambasis_baselines.common.method import Claim, Method, Task
 
 _FILES = {
+    "GRASTA": "grasta",
+    "GROUSE": "grouse",
     "LRR": "lrr",
     "LRR2": "lrr2",
     "LSR": "lsr",
     "MF": "mf",
     "ORPCA": "orpca",
     "PCP": "pcp",
+    "PETRELS": "petrels",
     "RSIM": "rsim",
     "SSC": "ssc",
     "SSCOMP": "ssc_omp",

@@ -16,7 +16,7 @@ from streambasis_baselines.common.batch import (
     Factorization,
     used_features,
 )
-from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.method import MEMORY, Method
 
 MAX_GRAM_SAMPLES = 5000
 
@@ -197,7 +197,7 @@ METHOD = Method(
     lambda task: ConvexMF(
         task.n_clusters, tol=0, cluster_on="codes", report_start=True, random_state=task.seed
     ),
-    FACTORIZATION_EXPERIMENTS,
+    (*FACTORIZATION_EXPERIMENTS, *MEMORY),
     label="cvxMF",
     batch=True,
 )

@@ -17,7 +17,7 @@ from streambasis_baselines.common.low_rank import (
     scales,
     shrink_singular_values,
 )
-from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.method import MEMORY, Method
 
 
 def angular_affinity(left: np.ndarray, right: np.ndarray, power: float) -> np.ndarray:
@@ -153,7 +153,7 @@ class LRR(SelfExpressive):
 METHOD = Method(
     "lrr",
     lambda task: LRR(task.n_clusters, random_state=task.seed),
-    ("subspace_clustering", "recovery_map", "recovery_convergence", "benchmarks"),
+    ("subspace_clustering", "recovery_map", "recovery_convergence", "benchmarks", *MEMORY),
     label="LRR",
     batch=True,
     dtype="float32",

@@ -184,7 +184,6 @@ METHOD = Method(
     lambda task: MF(
         task.n_clusters,
         solver="mu",
-        offset="relative",
         max_iter=1200,
         tol=1e-4,
         cluster_on="codes",

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from streambasis.convex.coding import accumulate, lasso
+from streambasis.convex.coding import accumulate, fade, lasso
 from streambasis.convex.estimator import OnlineFactorizer
 from streambasis.convex.state import Surrogate
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import add, dot
 from streambasis.core.stored import Stored
 from streambasis_baselines.common.batch import FACTORIZATION_EXPERIMENTS
-from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.method import STREAMS, Method, Task
 
 
 @dataclass
@@ -29,6 +29,10 @@ class State:
         cls, rows: np.ndarray, origins: np.ndarray, sets: np.ndarray, alpha: float | None
     ) -> Self:
         return cls(Surrogate.start(rows, sets, alpha), float(np.linalg.norm(rows, axis=1).max()))
+
+    def recall(self, rows: np.ndarray, weight: float) -> None:
+        self.surrogate.recall(rows, weight)
+        self.radius = float(np.linalg.norm(rows, axis=1).max())
 
     def stored(self) -> dict[str, Any]:
         return self.surrogate.stored() | {"_radius": self.radius}
@@ -43,12 +47,12 @@ class Computed(NamedTuple):
     n_unsolved: int  # the steps in which the lasso ran out of rounds
 
 
-def step(state: State, X: np.ndarray) -> Computed:
-    """Algorithms 1 and 2, for each row of X in turn."""
+def step(state: State, X: np.ndarray, kept: float = 1.0) -> Computed:
+    """Algorithms 1 and 2, for each row of X in turn. Each step keeps this share of the sums."""
     g = state.surrogate
     codes = np.empty((len(X), len(g.D)))
     state.radius, g.constant, n_unsolved = _steps(
-        (g.D, g.A, g.B), g.alpha, state.radius, g.constant, X, codes
+        (g.D, g.A, g.B), g.alpha, kept, state.radius, g.constant, (X, codes)
     )
     g.t += len(X)
     return Computed(codes, n_unsolved)
@@ -56,11 +60,15 @@ def step(state: State, X: np.ndarray) -> Computed:
 
 @kernel(fastmath=FAST_SUMS)
 def _steps(
-    sums: tuple, alpha: float, radius: float, constant: float, X: np.ndarray, codes: np.ndarray
+    sums: tuple, alpha: float, kept: float, radius: float, constant: float, batch: tuple
 ) -> tuple[float, float, int]:
-    D, A, B = sums
+    (D, A, B), (X, codes) = sums, batch
     (k, m), move, n_unsolved = D.shape, np.empty(X.shape[1]), 0
     for t in range(len(X)):
+        if kept < 1:
+            fade(A, B, kept)
+            constant *= kept
+
         # 1. α = argmin ½‖x − αD‖² + λ‖α‖₁, then A += αᵀα and B += αᵀx
         n_unsolved += not lasso(D, X[t], alpha, codes[t])
         constant += accumulate(X[t], codes[t], alpha, A, B)
@@ -99,6 +107,8 @@ class OnlineMF(OnlineFactorizer):
         n_representatives: int = 15,
         alpha: float | None = None,
         max_iter: int | None = None,
+        adaptive: bool = True,
+        half_life: float | None = None,
         cluster_on: str | None = "reconstruction",
         reservoir_size: int = 4096,
         callback: Callable[[Any], Any] | None = None,
@@ -108,20 +118,27 @@ class OnlineMF(OnlineFactorizer):
         self.n_representatives = n_representatives
         self.alpha = alpha
         self.max_iter = max_iter
+        self.adaptive = adaptive
+        self.half_life = half_life
         self.cluster_on = cluster_on
         self.reservoir_size = reservoir_size
         self.callback = callback
         self.random_state = random_state
 
     def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
-        return step(self.state_, X).n_unsolved
+        return step(self.state_, X, self._kept).n_unsolved
+
+
+def _build(task: Task) -> OnlineMF:
+    model = OnlineMF(task.n_clusters, random_state=task.seed)
+    if task.experiment in STREAMS:
+        return model
+    return model.set_params(alpha=0.1, max_iter=1200, adaptive=False, cluster_on="codes")
 
 
 ONLINE_MF = Method(
     "online-mf",
-    lambda task: OnlineMF(
-        task.n_clusters, alpha=0.1, max_iter=1200, cluster_on="codes", random_state=task.seed
-    ),
-    experiments=(*FACTORIZATION_EXPERIMENTS, "pbmc_embedding"),
+    _build,
+    (*FACTORIZATION_EXPERIMENTS, "pbmc_embedding", "streams"),
     label="Online MF",
 )

@@ -9,14 +9,14 @@ from scipy.linalg import orth
 from streambasis.core.kmeans import code_metric
 from streambasis.core.threads import Map
 from streambasis.subspace.basis import update_basis
-from streambasis.subspace.coding import code, make_coder
 from streambasis.subspace.estimator import SubspaceClusterer
+from streambasis.subspace.gaps import code_and_fill
 from streambasis.subspace.passes import Algorithm
 from streambasis.subspace.per_sample import learn_each
 from streambasis.subspace.revival import revive
 from streambasis.subspace.rounds import Rule
 from streambasis.subspace.state import Computed, State
-from streambasis_baselines.common.method import Method, Task
+from streambasis_baselines.common.method import MEMORY, Method, Task
 
 
 class ORPCASettings(NamedTuple):
@@ -35,8 +35,8 @@ def step(state: State, settings: ORPCASettings, Z: np.ndarray, *, run: Map = map
     """Algorithm 1 with one update for all of Z. The paper's L is the state's D, and it has no M."""
     revive(state, Z)  # not in the paper, and idle unless L has died on a sample's columns
 
-    # 1. r, e = argmin ½‖z − rL − e‖² + λ1/2·‖r‖² + λ2‖e‖₁
-    R, E, excess = code(Z, make_coder(state.D, settings.lambda1), settings.coding, run)
+    # 1. r, e = argmin ½‖z − rL − e‖² + λ1/2·‖r‖² + λ2‖e‖₁, and rL stands in for z's gaps
+    Z, R, E, excess = code_and_fill(Z, state.D, settings.coding, run)
 
     # 2. A += rᵀr and B += rᵀ(z − e)
     state.A += R.T @ R
@@ -50,7 +50,7 @@ def step(state: State, settings: ORPCASettings, Z: np.ndarray, *, run: Map = map
 
 
 def step_each(state: State, settings: ORPCASettings, Z: np.ndarray) -> Computed:
-    """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
+    """The paper's own form: `step` for each row in turn, in one compiled loop. It takes no gaps."""
     rho = np.full(len(Z), settings.lambda1)
     return learn_each(state, Z, Z, settings.coding, np.zeros(len(Z)), rho, clip=True)
 
@@ -68,10 +68,10 @@ class ORPCA(SubspaceClusterer):
 
     Parameters
     ----------
-    assign_labels : {"quadratic", "kmeans", "spectral", None}
+    assign_labels : {"neighbors", "quadratic", "kmeans", "spectral", None}
         The spectral step runs on QQᵀ, where Q is an orthonormal basis of LRᵀ's row space.
     lambda1, lambda2 : float, optional
-        Each is 1/√n_features by default.
+        Each follows the data by default. Given `lambda2`, `lambda1` is the paper's 1/√n_features.
     tol : float
         A sample's coding stops when its code and error change by less than tol·n_features.
     """
@@ -81,12 +81,13 @@ class ORPCA(SubspaceClusterer):
         n_clusters: int = 8,
         *,
         n_components: int | None = None,
-        n_epochs: int = 2,
+        n_epochs: int | None = None,
+        half_life: float | None = None,
         batch_size: int = 64,
         shuffle: bool = True,
         normalize: bool = True,
         dict_init: Any = None,
-        assign_labels: str | None = "quadratic",
+        assign_labels: str | None = "neighbors",
         lambda1: float | None = None,
         lambda2: float | None = None,
         basis_update: str = "sweep",
@@ -99,6 +100,7 @@ class ORPCA(SubspaceClusterer):
         self.n_clusters = n_clusters
         self.n_components = n_components
         self.n_epochs = n_epochs
+        self.half_life = half_life
         self.batch_size = batch_size
         self.shuffle = shuffle
         self.normalize = normalize
@@ -115,9 +117,10 @@ class ORPCA(SubspaceClusterer):
 
     def _algorithm(self) -> Algorithm:
         p = self.n_features_in_
+        by_default = self._scale.share * p**-0.5
         settings = ORPCASettings(
-            float(self.lambda1 or p**-0.5),
-            float(self.lambda2 or p**-0.5),
+            float(self.lambda1 or by_default),
+            float(self.lambda2 or by_default),
             float(self.tol) * p,
             int(self.max_coding_iter),
             exact=self.basis_update == "exact",
@@ -138,9 +141,14 @@ def _as_published(task: Task, assign_labels: str) -> ORPCA:
 
 ORPCA_SPECTRAL = Method(
     "orpca",
-    lambda task: _as_published(task, "spectral"),
-    experiments=("subspace_clustering", "recovery_map", "recovery_convergence"),
+    lambda task: (
+        ORPCA(task.n_clusters, random_state=task.seed)
+        if task.experiment == "tracking"
+        else _as_published(task, "spectral")
+    ),
+    ("subspace_clustering", "recovery_map", "recovery_convergence", "tracking", *MEMORY),
     label="ORPCA",
+    takes_gaps=True,
 )
 ORPCA_KMEANS = Method(
     "orpca-kmeans",

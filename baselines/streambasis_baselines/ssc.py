@@ -10,7 +10,7 @@ from scipy import sparse
 
 from streambasis.core import checks
 from streambasis.core.threads import threaded_map
-from streambasis_baselines.common.method import Method
+from streambasis_baselines.common.method import MEMORY, Method
 from streambasis_baselines.common.sparse_coding import (
     BLOCK_ENTRIES,
     SparseExpressive,
@@ -144,7 +144,7 @@ def largest_by_mass(C: sparse.csc_array, share: float) -> sparse.csc_array:
 METHOD = Method(
     "ssc",
     lambda task: SSC(task.n_clusters, tol=0, random_state=task.seed),
-    ("subspace_clustering", "benchmarks"),
+    ("subspace_clustering", "benchmarks", *MEMORY),
     label="SSC",
     batch=True,
     dtype="float32",

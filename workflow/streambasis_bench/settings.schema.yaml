@@ -89,9 +89,14 @@ $defs:
       folder: {<<: *name, description: Its folder in a mirror; by default its name.}
       reader: {enum: [libsvm, usps, idx, class_first, class_last, newsgroups, populations,
                       cellbench, hopkins, newsgroup_counts, typed_table, rows_and_classes, cluto,
-                      counts_h5, single_cells_in_batches]}
+                      counts_h5, single_cells_in_batches, gas_batches]}
       bundled: {enum: [iris, wine, digits], description: A data set that scikit-learn ships.}
-      generator: {enum: [subspaces, mixture, motions, panel]}
+      generator:
+        description: One of the suite's, or a function of yours, as in mine.py:make.
+        type: string
+        pattern: '^(subspaces|mixture|motions|panel|changing|.+\.py:\w+)$'
+      keeps_order: {type: boolean, description: Its rows are never shuffled.}
+      keeps_gaps: {type: boolean, description: Its empty cells reach the methods as NaN.}
       parameters: {type: object}
       source: {type: string, description: The data set that this one is made from.}
       shape: {type: array, items: {type: [integer, "null"]}, minItems: 2, maxItems: 2}
@@ -124,6 +129,15 @@ $defs:
       large_batch_seeds: *count
       large_above: *count
       row_length: {type: [number, "null"], exclusiveMinimum: 0}
+      one_scale: {type: boolean, description: Only the longest row gets row_length.}
+      least_entry: {type: [number, "null"], exclusiveMinimum: 0, description: Shift the data to it.}
+      scenarios:
+        description: It feeds partial_fit with each data set in these ways.
+        type: array
+        items: {enum: [clean, gross-errors, half-missing, shuffled, sorted, turnover, at-once]}
+      checkpoints: {<<: *count, description: How often a stream is scored.}
+      max_rows: {<<: *count, description: Of a shuffled or sorted stream.}
+      tuned_on: {<<: *names, description: The data sets that only serve to choose settings.}
       parameters: {type: object, description: The generator's.}
       grid: {<<: *axes, description: Values of the generator to go through.}
       sweep: {<<: *axes, description: Values of the estimators to go through.}
@@ -148,6 +162,7 @@ $defs:
             families: *names
             deterministic: {type: boolean}
             ignores_k: {type: boolean}
+            at_once: {type: boolean}
       max_samples: {type: object, additionalProperties: *count}
       max_batch_samples: {<<: *count, description: For batch methods that max_samples leaves out.}
       per_dataset:
@@ -155,4 +170,4 @@ $defs:
         additionalProperties:
           type: object
           additionalProperties: false
-          properties: {settings: {type: object}, without: *names}
+          properties: {settings: {type: object}, without: *names, one_scale: {type: boolean}}

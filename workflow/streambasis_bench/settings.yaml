@@ -25,12 +25,16 @@ paper:
   matrix_factorization:
     <<: *table_seeds
     datasets: [synthetic, iris, wine, ionosphere, 20news, mnist-10k, pbmc, pbmc-log]
-    row_length: 200
+    # As in the authors' scripts. Only those for the mixture and the cells scale each row.
+    row_length: &length 200
+    least_entry: &least 0.1
+    one_scale: true
     per_dataset:
+      synthetic: {one_scale: false}
       20news: {settings: {n_representatives: 20}}
       mnist-10k: {settings: {n_representatives: 25}}
-      pbmc: {without: [mf, cvxmf]}
-      pbmc-log: {without: [mf, cvxmf]}
+      pbmc: {without: [mf, cvxmf], one_scale: false}
+      pbmc-log: {without: [mf, cvxmf], one_scale: false}
   controls:
     <<: *table_seeds
     datasets: [mushrooms, dna, protein, usps, mnist-7k, mnist-10k, mnist-20k,
@@ -72,23 +76,27 @@ paper:
     seeds: 3
     measure: ev
     settings: {normalize: false}
-    parameters: {n_features: 200, n_per_class: 1000, dimension: 10, form: figure}
+    parameters: {n_features: 200, n_per_class: 1000, dimension: 10, form: text}
     grid: {corruption: [0.01, 0.1, 0.3, 0.5]}
     sweep: {n_components: [2, 20, 40, 60, 80, 100, 120, 140, 160, 180]}
   mixture_embedding:
-    <<: &picture {seeds: 1, row_length: 200, atoms: true} # A picture shows one run.
+    <<: &picture {seeds: 1, row_length: *length, least_entry: *least, atoms: true}
     datasets: [separated, synthetic]
   factorization_time:
     datasets: [synthetic]
     seeds: 3
-    row_length: 200
+    row_length: *length
+    least_entry: *least
+    one_scale: true
     measure: error
     grid: {n_samples: [1000, 3000, 10000, 100000, 1000000]}
     max_samples: {mf: 100000, cvxmf: 10000}
   factorization_convergence:
     datasets: [synthetic]
     seeds: 3
-    row_length: 200
+    row_length: *length
+    least_entry: *least
+    one_scale: true
     measure: error
     trace: true
     labels: false
@@ -96,6 +104,7 @@ paper:
   mnist_atoms:
     <<: *picture
     datasets: [mnist-10k]
+    one_scale: true
     settings: {n_representatives: 25}
   pbmc_embedding:
     <<: *picture
@@ -151,10 +160,11 @@ quick:
     datasets: [digits-600]
 
 column_order:
-  [neighbor-cut, olrsc, olrsc-f, olrsc2, olrsc-default, orpca, lrr, lrr2, ssc, pcp, pca,
-   mf, cvxmf, online-mf, online-cvxmf, online-cvxmf-ru, online-cvxmf-default,
+  [neighbor-cut, olrsc, olrsc-f, olrsc2, olrsc-default, pca-neighbors, orpca, lrr, lrr2, ssc, pcp, pca,
+   mf, cvxmf, online-mf, online-cvxmf, online-cvxmf-ru, online-cvxmf-lars, online-cvxmf-default,
    largest-class, kmeans, kmeans-unit, pca-kmeans, knn-spectral, leiden, umap-kmeans, orpca-kmeans,
-   ensc, ssc-omp, lsr, ssc-affine, lrr-l21, rsim]
+   ensc, ssc-omp, lsr, ssc-affine, lrr-l21, rsim, grouse, petrels, grasta, incremental-pca,
+   minibatch-kmeans, birch, clustream, dbstream, denstream, window-kmeans]
 
 # A run's rough cost, which orders the jobs and changes no result: nanoseconds per n·p, n·p², n² and
 # n²·p, for n samples of p features, and optionally the seconds that a job takes to start.

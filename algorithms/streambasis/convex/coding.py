@@ -47,6 +47,16 @@ def accumulate(
     return constant
 
 
+@kernel(fastmath=FAST_SUMS)
+def fade(A: np.ndarray, B: np.ndarray, kept: float) -> None:
+    """Keep this share of the sums. An atom whose sums are nearly gone counts as unused again."""
+    for i in range(len(A)):
+        if A[i, i] * kept < 1e-30:  # The steps divide by it.
+            A[i], A[:, i], B[i] = 0.0, 0.0, 0.0
+        add(A[i], kept - 1, A[i])
+        add(B[i], kept - 1, B[i])
+
+
 def least_squares_encoder(D: np.ndarray, input_type: np.dtype) -> Encoder:
     """Codes in float64: far from the origin, the atoms are too nearly parallel for less."""
     # Directions that the input's rounding error alone could make are left out.

@@ -25,15 +25,22 @@ class OnlineConvexMF(OnlineFactorizer):
     n_clusters : int
         The number of atoms and of clusters, k.
     n_representatives : int
-        The mean size of a set, r. k-means splits the first k·r samples, which fixes the sizes.
+        The mean size of a set, r. The sets hold k·r samples in all.
     alpha : float, optional
-        λ. By default 2.5e-6 times the mean squared length of the first samples, which is the
-        paper's 0.1 for rows of length 200.
+        λ. By default 2.5e-6 times the mean squared length of the sets' first members, which is
+        the paper's 0.1 for rows of length 200.
     max_iter : int, optional
         The steps of `fit`, on samples drawn with replacement; by default 20·√n_samples, and at
         least 1200. `partial_fit` makes a step for each row after the first k·r.
     regions : {"restricted", "unrestricted"}
         Whether a sample is offered to the set of its largest code (Rr) or to a random one (Ru).
+    adaptive : bool
+        Whether the sets are drawn from a sample of all rows so far, and drawn anew when they no
+        longer suit it; far outliers and a stream's leading zeros are then passed over. False is the
+        paper's algorithm, in which k-means splits the first k·r samples once and for all.
+    half_life : float, optional
+        The number of later rows after which a row counts half. None forgets nothing. With a
+        half-life, `fit` is one pass in the rows' order, and `max_iter` is not used.
     cluster_on : {"reconstruction", "codes", None}
         What k-means clusters: the rows' projections on the atoms' span, their least-squares
         codes (the paper's way), or nothing.
@@ -88,6 +95,8 @@ class OnlineConvexMF(OnlineFactorizer):
         alpha: float | None = None,
         max_iter: int | None = None,
         regions: str = "restricted",
+        adaptive: bool = True,
+        half_life: float | None = None,
         cluster_on: str | None = "reconstruction",
         reservoir_size: int = 4096,
         callback: Callable[[Any], Any] | None = None,
@@ -98,6 +107,8 @@ class OnlineConvexMF(OnlineFactorizer):
         self.alpha = alpha
         self.max_iter = max_iter
         self.regions = regions
+        self.adaptive = adaptive
+        self.half_life = half_life
         self.cluster_on = cluster_on
         self.reservoir_size = reservoir_size
         self.callback = callback
@@ -127,4 +138,4 @@ class OnlineConvexMF(OnlineFactorizer):
     def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
         is_drawn = self.regions == "unrestricted"
         chosen = self._stream.random.randint(self.n_clusters, size=len(X)) if is_drawn else None
-        return step(self.state_, X, origins, chosen).n_unsolved
+        return step(self.state_, X, origins, chosen, self._kept).n_unsolved

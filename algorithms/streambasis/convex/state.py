@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from streambasis.convex.coding import lasso
 from streambasis.convex.hulls import Hulls, equal_hulls
 from streambasis.core.kmeans import fit_kmeans
 from streambasis.core.stored import Stored
@@ -17,10 +18,10 @@ from streambasis.core.stored import Stored
 _RELATIVE_ALPHA = 0.1 / 200**2  # the paper's λ = 0.1, for its rows of length 200
 
 
-def split(rows: np.ndarray, k: int, seed: int) -> np.ndarray:
+def split(rows: np.ndarray, k: int, seed: int, n_init: int = 3) -> np.ndarray:
     """The start: each row's set, by k-means."""
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        sets = fit_kmeans(rows, k, seed, n_init=3).labels_.astype(np.int64)
+        sets = fit_kmeans(rows, k, seed, n_init).labels_.astype(np.int64)
     for empty in np.setdiff1d(np.arange(k), sets):  # duplicated rows can leave a set empty
         sets[np.argmax(sets == np.bincount(sets).argmax())] = empty
     return sets
@@ -44,6 +45,14 @@ class Surrogate:
         relative = _RELATIVE_ALPHA * np.vdot(rows, rows) / len(rows)
         A = np.zeros((len(D), len(D)))
         return cls(D, A, np.zeros_like(D), float(relative if alpha is None else alpha))
+
+    def recall(self, rows: np.ndarray, weight: float) -> None:
+        """Let the sums be those of these rows under the present atoms, each with this weight."""
+        codes = np.empty((len(rows), len(self.D)))
+        for row, code in zip(rows, codes, strict=True):
+            lasso(self.D, row, self.alpha, code)
+        self.A, self.B = weight * (codes.T @ codes), weight * (codes.T @ rows)
+        self.constant = weight * float(np.vdot(rows, rows) / 2 + self.alpha * np.abs(codes).sum())
 
     def total(self, D: np.ndarray) -> float:
         """t·ĝ_t at the given atoms."""
@@ -71,6 +80,11 @@ class State:
         cls, rows: np.ndarray, origins: np.ndarray, sets: np.ndarray, alpha: float | None
     ) -> Self:
         return cls(Surrogate.start(rows, sets, alpha), equal_hulls(rows, origins, sets))
+
+    def recall(self, rows: np.ndarray, weight: float) -> None:
+        self.surrogate.recall(rows, weight)
+        own_sums = self.surrogate.B[self.hulls.sets]
+        self.hulls.linear[:] = np.einsum("ij,ij->i", self.hulls.rows, own_sums)
 
     @property
     def weights(self) -> np.ndarray:

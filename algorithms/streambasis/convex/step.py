@@ -6,12 +6,12 @@ import numpy as np
 
 from streambasis.convex.active_set import minimise_with
 from streambasis.convex.bounds import excess_over, members_of, removal_bounds, would_help
-from streambasis.convex.coding import accumulate, lasso
+from streambasis.convex.coding import accumulate, fade, lasso
 from streambasis.convex.factor import Factor, clear, empty_factor
 from streambasis.convex.hulls import Hulls, hessian, offer, replace_member, weighted_means
 from streambasis.convex.state import State
 from streambasis.core.compiling import FAST_SUMS, kernel
-from streambasis.core.loops import copy
+from streambasis.core.loops import add, copy
 
 
 class Computed(NamedTuple):
@@ -21,27 +21,40 @@ class Computed(NamedTuple):
 
 
 def step(
-    state: State, X: np.ndarray, origins: np.ndarray, chosen: np.ndarray | None = None
+    state: State,
+    X: np.ndarray,
+    origins: np.ndarray,
+    chosen: np.ndarray | None = None,
+    kept: float = 1.0,
+    codes: np.ndarray | None = None,
 ) -> Computed:
-    """A step for each row of X in turn. Each goes to its chosen set (Ru), or to its own (Rr)."""
-    g = state.surrogate
-    codes = np.empty((len(X), len(g.D)))
+    """A step for each row of X in turn. Each goes to its chosen set (Ru), or to its own (Rr).
+
+    Each step keeps the share `kept` of the sums. Given `codes` take the place of the lasso's.
+    """
+    g, is_coded = state.surrogate, codes is not None
+    codes = np.empty((len(X), len(g.D))) if codes is None else codes
     chosen = np.full(len(X), -1, np.int64) if chosen is None else chosen.astype(np.int64)
-    batch = X, origins.astype(np.int64), codes, chosen
-    g.constant, n_unsolved = _steps((g.D, g.A, g.B), state.hulls, g.alpha, g.constant, batch)
+    batch = X, origins.astype(np.int64), codes, is_coded, chosen
+    g.constant, n_unsolved = _steps((g.D, g.A, g.B), state.hulls, g.alpha, kept, g.constant, batch)
     g.t += len(X)
     return Computed(codes, chosen, n_unsolved)
 
 
 @kernel(fastmath=FAST_SUMS)
 def _steps(
-    sums: tuple, hulls: Hulls, alpha: float, constant: float, batch: tuple
+    sums: tuple, hulls: Hulls, alpha: float, kept: float, constant: float, batch: tuple
 ) -> tuple[float, int]:
-    (D, A, B), (X, origins, codes, chosen) = sums, batch
+    (D, A, B), (X, origins, codes, is_coded, chosen) = sums, batch
     H, factor, n_unsolved = np.empty_like(hulls.gram), empty_factor(len(hulls.gram)), 0
     for t in range(len(X)):
+        if kept < 1:
+            fade(A, B, kept)
+            add(hulls.linear, kept - 1, hulls.linear)
+            constant *= kept
+
         # 1. α = argmin ½‖x − αD‖² + λ‖α‖₁, then A += αᵀα and B += αᵀx
-        solved = lasso(D, X[t], alpha, codes[t])
+        solved = is_coded or lasso(D, X[t], alpha, codes[t])
         constant += accumulate(X[t], codes[t], alpha, A, B)
 
         # 2. The set of the largest signed code, unless one was drawn

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from functools import cache
 from inspect import signature
 from numbers import Integral, Real
 from typing import Any
@@ -29,8 +30,11 @@ def matrix_of(X: Any) -> Any:
     return X.X
 
 
-def check_rows(estimator: Any, X: Any, reset: bool = True) -> Any:
-    """Return X as a finite float array or CSR matrix. A memory map stays as it is, on disk."""
+def check_rows(estimator: Any, X: Any, reset: bool = True, gaps: bool = False) -> Any:
+    """Return X as a float array or CSR matrix. A memory map stays as it is, on disk.
+
+    Its values are finite, or with `gaps` they may be NaN too.
+    """
     X = matrix_of(X)
     if sparse.issparse(X) and X.shape[-1] > MAX_FEATURES:
         raise ValueError(f"X has {X.shape[-1]:,} features; the limit is {MAX_FEATURES:,}.")
@@ -42,11 +46,11 @@ def check_rows(estimator: Any, X: Any, reset: bool = True) -> Any:
         dtype="numeric" if isinstance(X, np.memmap) else [np.float64, np.float32],
         ensure_all_finite=False,
     )
-    check_values(X)
+    check_values(X, gaps=gaps)
     return X
 
 
-def check_values(X: Any, first_row: int = 0) -> None:
+def check_values(X: Any, first_row: int = 0, gaps: bool = False) -> None:
     """Refuse the first value that is not finite, or is absurd. X starts at row `first_row`."""
     # Sums of squares, and products of those, must not overflow.
     largest = 1e15 if X.dtype == np.float32 else 1e60
@@ -55,7 +59,10 @@ def check_values(X: Any, first_row: int = 0) -> None:
         block = values[rows]
         if -largest < float(block.min()) and float(block.max()) < largest:
             continue
-        row, column = np.argwhere(~(np.abs(block, dtype=np.float64) < largest))[0]
+        sizes = np.abs(block, dtype=np.float64)
+        if not (is_bad := sizes >= largest if gaps else ~(sizes < largest)).any():
+            continue
+        row, column = np.argwhere(is_bad)[0]
         value, row = block[row, column], row + rows.start
         if sparse.issparse(X):
             row, column = np.searchsorted(X.indptr, row, side="right") - 1, X.indices[row]
@@ -100,11 +107,16 @@ def _plain(estimator: Any, name: str) -> Any:
     return value
 
 
+@cache
+def _default(kind: type, name: str) -> Any:
+    return signature(kind).parameters[name].default
+
+
 def _given(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
     """The named settings, less those that are None and may be, as None is their default."""
     for name in names:
         value = _plain(estimator, name)
-        if value is not None or signature(type(estimator)).parameters[name].default is not None:
+        if value is not None or _default(type(estimator), name) is not None:
             yield name, value
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import get_tags
 
 from streambasis.core.checks import check_rows, chunks, matrix_of
 from streambasis.core.lazy import is_dask_array, map_row_blocks
@@ -45,17 +46,20 @@ def predict_rows(estimator: Any, X: Any, encoder: Encoder, assign: Function) -> 
 def _encode_checked(
     estimator: Any, X: Any, encoder: Encoder, then: Function, dtype: Any, width: int | None
 ) -> Any:
+    gaps = get_tags(estimator).input_tags.allow_nan
     if not is_dask_array(X := matrix_of(X)):
-        return encode(check_rows(estimator, X, reset=False), encoder, then)
+        return encode(check_rows(estimator, X, reset=False, gaps=gaps), encoder, then)
     if X.ndim == 2 and not np.isnan(X.shape[1]):
         _check_width(X, estimator.n_features_in_)
-    function = partial(_encode_block, estimator.n_features_in_, encoder, then)
+    function = partial(_encode_block, estimator.n_features_in_, gaps, encoder, then)
     return map_row_blocks(function, X, dtype, width)
 
 
-def _encode_block(n_features: int, encoder: Encoder, then: Function, block: Any) -> np.ndarray:
+def _encode_block(
+    n_features: int, gaps: bool, encoder: Encoder, then: Function, block: Any
+) -> np.ndarray:
     _check_width(block, n_features)
-    return encode(check_rows(BaseEstimator(), block), encoder, then)
+    return encode(check_rows(BaseEstimator(), block, gaps=gaps), encoder, then)
 
 
 def _check_width(X: Any, n_features: int) -> None:

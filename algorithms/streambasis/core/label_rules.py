@@ -1,6 +1,6 @@
 """Rules that label any code: map it to a point, then take the nearest centre."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy.cluster.vq import vq
@@ -10,15 +10,49 @@ from streambasis.core.kmeans import fit_kmeans
 from streambasis.core.spectral import top_eigenvectors
 
 
+class LabelRule(Protocol):
+    """What labels any code, once it has been learned from a sample."""
+
+    @property
+    def n_clusters(self) -> int: ...
+
+    def assign(self, codes: np.ndarray) -> np.ndarray: ...
+
+    def nearest(self, known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        """For each code, the place of the nearest known code, as this rule sees them."""
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        """The same rule, in which cluster i has the number numbers[i]."""
+
+    def stored(self) -> dict[str, Any]: ...
+
+
 class Labeller(NamedTuple):
     """`maps` is one matrix for a linear map, or a stack of k quadratic forms."""
 
     maps: np.ndarray
     centres: np.ndarray
 
+    @property
+    def n_clusters(self) -> int:
+        return len(self.centres)
+
     def assign(self, codes: np.ndarray) -> np.ndarray:
-        middle = self.centres.mean(axis=0)  # far from the origin, rounding would hide the distances
-        return vq(_points(codes, self.maps) - middle, self.centres - middle)[0]
+        return _nearest(self.centres, _points(codes, self.maps))
+
+    def nearest(self, known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        return _nearest(_points(known, self.maps), _points(codes, self.maps))
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        return self._replace(centres=self.centres[np.argsort(numbers)])
+
+    def stored(self) -> dict[str, Any]:
+        return {"_maps": self.maps, "_centres": self.centres}
+
+
+def _nearest(known: np.ndarray, points: np.ndarray) -> np.ndarray:
+    middle = known.mean(axis=0)  # far from the origin, rounding would hide the distances
+    return vq(points - middle, known - middle)[0]
 
 
 def _points(codes: np.ndarray, maps: np.ndarray) -> np.ndarray:

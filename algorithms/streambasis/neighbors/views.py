@@ -16,6 +16,9 @@ VIEWS = (
 )
 DIMENSIONS = 50
 COLUMNS = "columns"  # the mixture's view of a table, which does not compete
+# For rows within a learned basis, and not among VIEWS. It is "whitened", but for about 5k
+# directions in all, of which the last would be noise.
+SUBSPACES = "subspaces"
 LOW = 4  # dimensions
 _FARTHEST = 1e12  # in units of the typical length; squares of this still fit float32
 
@@ -104,6 +107,7 @@ def _by_angle(unit: np.ndarray, k: int) -> Iterator[View]:
     softened = np.hypot(s, s[min(5 * k, len(s) - 1)])
     most = max(DIMENSIONS, 10 * k)
     yield View("whitened", ABSOLUTE_COSINE, True, origin, (axes / softened)[:, :most])
+    yield View(SUBSPACES, ABSOLUTE_COSINE, True, origin, axes / np.hypot(s, s[: 2 * k + 1][-1]))
     axes, s = _directions(unit - mean, 1e-7)
     yield View("centred-half-whitened", COSINE, True, mean, (axes / np.sqrt(s))[:, :wide])
     # k means span k − 1 directions, and where clusters overlap the others only add noise.

@@ -1,6 +1,7 @@
 """The estimator around OLRSC's step, or ORPCA's: checks, the loop and the labels."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from time import perf_counter
 from typing import Any, Self
@@ -12,12 +13,17 @@ from sklearn.utils.validation import check_is_fitted
 
 from streambasis.core import checks
 from streambasis.core.encoding import Encoder, predict_rows, transform_rows
-from streambasis.core.labelling import Labelling
+from streambasis.core.fading import checked_half_life
 from streambasis.core.stored import Stored, public_attributes
 from streambasis.core.streaming import Stream, forget, refuse_change
+from streambasis.subspace.epochs import epochs
+from streambasis.subspace.gaps import observed_rows
+from streambasis.subspace.neighbor_labels import SubspaceLabelling, without_shrinkage
 from streambasis.subspace.passes import Algorithm, Pass, code_blocks
+from streambasis.subspace.scale import Scale
 from streambasis.subspace.state import State
 
+WAYS = ("neighbors", "quadratic", "kmeans", "spectral", None)
 MAX_SPECTRAL_SAMPLES = 200_000
 
 
@@ -31,7 +37,9 @@ class SubspaceClusterer(
 
     n_clusters: int
     n_components: int | None
-    n_epochs: int
+    n_epochs: int | None
+    half_life: float | None
+    lambda2: float | None
     batch_size: int
     shuffle: bool
     normalize: bool
@@ -42,7 +50,8 @@ class SubspaceClusterer(
     random_state: Any
     state_: State
     _stream: Stream
-    _labelling: Labelling
+    _labelling: SubspaceLabelling
+    _measured: Scale
 
     def _algorithm(self) -> Algorithm:
         raise NotImplementedError
@@ -55,32 +64,53 @@ class SubspaceClusterer(
         """Learn from all of X, starting afresh, and label its rows.
 
         X may be an array, a DataFrame, a sparse matrix, a memory map or an AnnData, of shape
-        (n_samples, n_features). It is read a few rows at a time. y is ignored.
+        (n_samples, n_features). It is read a few rows at a time. NaN is a missing entry. With a
+        `half_life`, the rows are a stream: each is seen once, in order. y is ignored.
         """
         self._check_settings()
         forget(self)
-        X = checks.check_rows(self, X)
+        X = checks.check_rows(self, X, gaps=True)
         checks.check_n_clusters(self, n := X.shape[0])
-        if self.assign_labels == "spectral" and n > MAX_SPECTRAL_SAMPLES:
+        if len(observed := observed_rows(X)) < self.n_clusters:
+            raise ValueError(
+                f"Only {len(observed)} rows have an entry that is not NaN, "
+                f"for n_clusters={self.n_clusters}."
+            )
+        if self.assign_labels == "spectral" and n > MAX_SPECTRAL_SAMPLES and not self.half_life:
             raise ValueError(
                 f'assign_labels="spectral" compares all pairs and takes {MAX_SPECTRAL_SAMPLES:,} '
-                f'samples at most, not {n:,}. Use "quadratic", which is linear.'
+                f'samples at most, not {n:,}. Use "neighbors", which is linear.'
             )
         self._start(X)
+        if self.half_life:
+            self._learn_once(X, observed)
+        else:
+            self._learn_in_epochs(X, observed)
+        if hasattr(self, "codes_"):
+            return self.relabel()
+        started = perf_counter()
+        if self.assign_labels:
+            labelling = self._labelling
+            label = labelling.label_by_stream if self.half_life else labelling.label_rows
+            self.labels_ = label(X, self._label_atoms(), self._encoder(), self._stream)
+        self.label_seconds_ = perf_counter() - started
+        return self
+
+    def _learn_in_epochs(self, X: Any, observed: np.ndarray) -> None:
         state, way, Y = self.state_, self.assign_labels, self._atoms_for(X)
-        order = self._stream.random.permutation(n) if self.shuffle else np.arange(n)
+        order = self._stream.random.permutation(observed) if self.shuffle else observed
         # The paper's two labellings use V, or U and V, from each sample's last visit.
-        V = np.empty((n if way in ("kmeans", "spectral") else 0, len(state.D)), state.D.dtype)
-        U = np.empty_like(V if way == "spectral" else V[:0])
+        n_kept = X.shape[0] if way in ("kmeans", "spectral") else 0
+        V = np.zeros((n_kept, len(state.D)), state.D.dtype)
+        U = np.zeros_like(V if way == "spectral" else V[:0])
         with self._pass() as learning:
-            for _ in range(self.n_epochs):
-                state.new_epoch()
-                while state.t < n:
-                    rows = order[state.t : state.t + learning.next_size(n - state.t)]
-                    Z = self._scaled(checks.dense_rows(X, rows))
-                    computed = learning.step(Z) if Y is None else learning.step(Z, Y[rows])
+            for _ in epochs(state, self.n_epochs, len(order)):
+                while (left := len(order) - int(state.t)) > 0:
+                    rows = order[-left:][: learning.next_size(left)]
+                    Z, unit = learning.scaled(checks.dense_rows(X, rows)), self._scale.unit
+                    computed = learning.step(Z) if Y is None else learning.step(Z, Y[rows] / unit)
                     if len(V):
-                        V[rows] = computed.V
+                        V[rows] = computed.V * unit
                     if len(U):
                         U[rows] = computed.U
         if len(V):
@@ -88,13 +118,17 @@ class SubspaceClusterer(
         if len(U):
             self.representation_factors_ = self._algorithm().representation(state, U, V)
         self._stream.fill_from(X)
-        if len(V):
-            return self.relabel()
-        started = perf_counter()
-        if way == "quadratic":
-            self.labels_ = self._labelling.label_rows(X, state.D, self._encoder(), self._stream)
-        self.label_seconds_ = perf_counter() - started
-        return self
+
+    def _learn_once(self, X: Any, observed: np.ndarray) -> None:
+        stream = self._stream
+        with self._pass() as learning:
+            for part in checks.chunks(len(observed), X.shape[1]):
+                for block in stream.offer(X[observed[part]], learning.half_life):
+                    Z = np.concatenate([stream.pending, learning.scaled(block)])
+                    while len(Z) and len(Z) >= (size := learning.next_size(len(Z))):
+                        learning.step(Z[:size])
+                        Z = Z[size:]
+                    stream.pending = Z.copy()
 
     def relabel(self) -> Self:
         """Label the fitted rows anew, by the present `assign_labels` and `n_clusters`.
@@ -108,7 +142,7 @@ class SubspaceClusterer(
             raise ValueError(f"The last fit kept too little to relabel by {way!r}. Call fit.")
         checks.check_n_clusters(self, len(V := self.codes_))
         started = perf_counter()
-        self._labelling = Labelling(way, self.n_clusters, self._stream.seed)
+        self._labelling = SubspaceLabelling(way, self.n_clusters, self._stream.seed)
         if way == "kmeans":
             self.labels_ = self._labelling.label_codes(V, self.state_.D)
         else:
@@ -119,12 +153,12 @@ class SubspaceClusterer(
     def partial_fit(self, X: Any, y: None = None) -> Self:
         """Learn from the next rows of a stream, in order and once each.
 
-        How the stream is cut into calls does not change the result. Its classes must be mixed.
-        Call `predict` for labels. y is ignored.
+        How the stream is cut into calls changes nothing but the clusters' numbers. NaN is a
+        missing entry. Call `predict` for labels. y is ignored.
         """
         self._check_settings()
         is_new = not self.__sklearn_is_fitted__()
-        X = checks.check_rows(self, X, reset=is_new)
+        X = checks.check_rows(self, X, reset=is_new, gaps=True)
         if is_new:
             self._start(X)
         if self._rank() != (d := len(self.state_.D)):
@@ -132,14 +166,10 @@ class SubspaceClusterer(
         stream = self._stream
         stream.check_size(self.reservoir_size, self.n_clusters)
         forget(self, "labels_", "label_seconds_", "codes_", "representation_factors_")
-        self._labelling = Labelling(self.assign_labels, self.n_clusters, stream.seed)
-        with self._pass() as learning:
-            for block in stream.offer(X):
-                Z = np.concatenate([stream.pending, self._scaled(block)])
-                while len(Z) and len(Z) >= (size := learning.next_size(len(Z))):
-                    learning.step(Z[:size])
-                    Z = Z[size:]
-                stream.pending = Z.copy()
+        self._labelling = self._labelling.before_more_rows(
+            self.assign_labels, self.n_clusters, self._encoder, stream
+        )
+        self._learn_once(X, observed_rows(X))
         return self
 
     def transform(self, X: Any) -> Any:
@@ -147,13 +177,13 @@ class SubspaceClusterer(
         return transform_rows(self, X, self._encoder())
 
     def predict(self, X: Any) -> Any:
-        """Each row's cluster; lazy for a Dask array. A stream's clusters may be renumbered.
+        """Each row's cluster; lazy for a Dask array. In a stream, clusters keep their numbers.
 
         With "spectral" or "kmeans" labels, it can differ from `labels_` on the fitted rows.
         """
         encoder = self._encoder()
         self._labelling = self._labelling.following(self.assign_labels, self.n_clusters)
-        labeller = self._labelling.labeller(self.state_.D, encoder, self._stream)
+        labeller = self._labelling.labeller(self._label_atoms(), encoder, self._stream)
         return predict_rows(self, X, encoder, labeller.assign)
 
     @property
@@ -181,21 +211,32 @@ class SubspaceClusterer(
         needed = 8 * (8 * d * p + (k + 4) * d * d + 4 * self.batch_size * p)
         checks.require_memory(self, X.shape, needed, "fewer components or features")
         self._stream = stream = Stream.start(X, k, self.reservoir_size, self.random_state)
-        self._labelling = Labelling(self.assign_labels, k, stream.seed)
+        self._labelling = SubspaceLabelling(self.assign_labels, k, stream.seed)
+        self._measured = Scale()
         basis = stream.random.standard_normal((d, p)) if basis is None else basis
         self.state_ = State.start(basis.astype(stream.dtype), self._algorithm().with_M)
 
     def _pass(self) -> Pass:
         after_step = partial(self.callback, self) if self.callback else None
-        return Pass(self.state_, self._algorithm(), self.batch_size, after_step)
+        scale, half_life = self._scale, checked_half_life(self.half_life)
+        return Pass(self.state_, scale, self._algorithm, self.batch_size, half_life, after_step)
 
-    def _scaled(self, block: np.ndarray) -> np.ndarray:
-        return checks.unit_rows(block) if self.normalize else block
+    def _label_atoms(self) -> np.ndarray:
+        labelling, D = self._labelling, self.state_.D
+        is_needed = labelling.way == "neighbors" and not (labelling.fitted or labelling.recent)
+        return without_shrinkage(D, self._algorithm().settings.coding.ridge) if is_needed else D
 
     def _encoder(self) -> Encoder:
         check_is_fitted(self)
         rule = self._algorithm().settings.coding
-        return partial(code_blocks, self.state_.D.copy(), rule, self.normalize)
+        return partial(code_blocks, self.state_.D.copy(), rule, copy(self._scale))
+
+    @property
+    def _scale(self) -> Scale:
+        """What has been measured so far, under the present settings."""
+        scale = self._measured
+        scale.follows_data, scale.normalize = self.lambda2 is None, self.normalize
+        return scale
 
     def _check_settings(self) -> None:
         checks.check_n_clusters(self)
@@ -203,13 +244,15 @@ class SubspaceClusterer(
             self, "reservoir_size", "n_components", "n_epochs", "batch_size", "max_coding_iter"
         )
         checks.check_positive(self, "lambda1", "lambda2", "tol")
-        checks.check_choice(self, "assign_labels", ("quadratic", "kmeans", "spectral", None))
+        checked_half_life(self.half_life)
+        checks.check_choice(self, "assign_labels", WAYS)
         checks.check_choice(self, "basis_update", ("sweep", "exact"))
 
     def _stored_state(self) -> dict[str, Any]:
         values = public_attributes(self)
         if self.__sklearn_is_fitted__():
             values |= self._stream.stored() | self._labelling.stored() | self.state_.stored()
+            values |= self._measured.stored()
         return values
 
     def _restore_state(self, values: dict[str, Any]) -> None:
@@ -217,21 +260,30 @@ class SubspaceClusterer(
         self.__dict__.update({key: public[key] for key in public if not hasattr(type(self), key)})
         if not any(map(file.has, ("components_", "n_samples_seen_"))):
             return
-        self._stream = stream = Stream.restored(file)
+        self._stream = stream = Stream.restored(file, gaps=True)
+        self._measured = Scale.restored(file)
         self.state_ = State.restored(file, stream.dtype, self._algorithm().with_M)
-        self._labelling = Labelling(self.assign_labels, self.n_clusters, stream.seed)
+        self._labelling = SubspaceLabelling(self.assign_labels, self.n_clusters, stream.seed)
         self._labelling.restore(file, len(self.state_.D))
         if file.has("codes_"):
             file.array("codes_", (None, len(self.state_.D)), stream.dtype)
         if file.has("representation_factors_"):
             file.factors("representation_factors_", len(self.codes_))
 
+    @staticmethod
+    def _from_version_1(values: dict[str, Any]) -> dict[str, Any]:
+        """There a fitted model's default threshold was the papers'."""
+        if "components_" not in values:
+            return values
+        lambda2 = values.get("lambda2") or Stored(values).count("n_features_in_") ** -0.5
+        return values | {"lambda2": lambda2} | Scale().stored()
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "state_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

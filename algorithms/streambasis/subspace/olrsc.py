@@ -25,27 +25,33 @@ class OLRSC(SubspaceClusterer):
         The number of clusters, k.
     n_components : int, optional
         The rank d; 5k by default. It should reach the sum of the subspaces' dimensions.
-    n_epochs : int
-        The passes that `fit` makes over the data, all in the same order.
+    n_epochs : int, optional
+        The passes that `fit` makes over the data, all in the same order. By default two, and on
+        few rows as many as the basis needs to settle.
+    half_life : float, optional
+        The number of later rows after which a row counts half, so that the basis and the
+        clusters follow a change. `fit` is then one pass in the rows' order.
     batch_size : int
         The samples to a basis update; 1 is the paper's algorithm. Batches grow to this size
         as an eighth of the samples seen.
     shuffle : bool
         Whether `fit` visits the rows in a random order.
     normalize : bool
-        Whether rows are scaled to unit length. Turn it off for heavily corrupted data.
+        Whether rows are scaled to unit length.
     dict_init : array of shape (n_components, n_features), optional
         The starting basis; standard normal by default.
-    assign_labels : {"quadratic", "kmeans", "spectral", None}
-        Spectral clustering of the codes' squared cosines, in linear time; k-means on the codes
-        (the paper's OLRSC-F); the paper's spectral step on UVᵀ, in quadratic time and best with
-        ``batch_size=1``; or no labels. After `partial_fit`, "spectral" acts as "quadratic".
+    assign_labels : {"neighbors", "quadratic", "kmeans", "spectral", None}
+        The cut of a neighbour graph among a sample of the cleaned rows, and a vote for the
+        others; spectral clustering of the codes' squared cosines; k-means on the codes (the
+        paper's OLRSC-F); the paper's spectral step on UVᵀ; or no labels. All but the spectral step
+        take linear time. That is best with ``batch_size=1``, and in a stream acts as "quadratic".
         The spectral step has no rule for new rows: `predict` approximates it, and so gives some
         fitted rows another cluster than `labels_` does (about one in six of the digits).
     lambda1 : float
         The weight of the fit.
     lambda2 : float, optional
-        The weight of the sparse error; 1/√n_features by default.
+        The weight of the sparse error. The paper has 1/√n_features. By default the rows' scale is
+        measured without their gross errors, and the weight follows the residuals.
     lambda3 : float, optional
         λ3 is lambda3·√t at sample t of an epoch; 1/√n_features by default.
     atoms : array of shape (n_samples, n_features) or callable, optional
@@ -97,12 +103,13 @@ class OLRSC(SubspaceClusterer):
         n_clusters: int = 8,
         *,
         n_components: int | None = None,
-        n_epochs: int = 2,
+        n_epochs: int | None = None,
+        half_life: float | None = None,
         batch_size: int = 64,
         shuffle: bool = True,
         normalize: bool = True,
         dict_init: Any = None,
-        assign_labels: str | None = "quadratic",
+        assign_labels: str | None = "neighbors",
         lambda1: float = 1.0,
         lambda2: float | None = None,
         lambda3: float | None = None,
@@ -117,6 +124,7 @@ class OLRSC(SubspaceClusterer):
         self.n_clusters = n_clusters
         self.n_components = n_components
         self.n_epochs = n_epochs
+        self.half_life = half_life
         self.batch_size = batch_size
         self.shuffle = shuffle
         self.normalize = normalize
@@ -141,11 +149,15 @@ class OLRSC(SubspaceClusterer):
     def _check_settings(self) -> None:
         super()._check_settings()
         check_positive(self, "lambda3")
+        if self.atoms is not None and self.half_life is not None:
+            raise ValueError("With a half_life, fit is a stream, which needs atoms=None.")
 
     def _atoms_for(self, X: Any) -> np.ndarray | None:
         if self.atoms is None:
             return None
-        given = self.atoms(self._scaled(dense_rows(X))) if callable(self.atoms) else self.atoms
+        given = self.atoms
+        if callable(given):
+            given = given(self._scale.apply(dense_rows(X)) if self.normalize else dense_rows(X))
         Y = check_array(given, dtype=float_type(X), order="C", input_name="atoms")
         if Y.shape != X.shape:
             raise ValueError(f"atoms has shape {Y.shape}, but X has shape {X.shape}.")
@@ -155,10 +167,11 @@ class OLRSC(SubspaceClusterer):
         by_default = self.n_features_in_**-0.5
         settings = step.OLRSCSettings(
             float(self.lambda1),
-            float(self.lambda2 or by_default),
+            float(self.lambda2 or self._scale.share * by_default),
             float(self.lambda3 or by_default),
             float(self.tol),
             int(self.max_coding_iter),
             exact=self.basis_update == "exact",
+            cleans_atoms=self.lambda2 is None,
         )
         return Algorithm(settings, step.step, step.step_each, step.representation, with_M=True)

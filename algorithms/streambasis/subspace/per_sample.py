@@ -19,7 +19,10 @@ def learn_each(
     rho: np.ndarray,
     clip: bool,
 ) -> Computed:
-    """Steps 1 to 4 for each row in turn; an M with no rows leaves out step 2."""
+    """Steps 1 to 4 for each row in turn.
+
+    An M with no rows leaves out step 2, and a Y with no rows stands for Z − E.
+    """
     (V, U), E = np.zeros((2, len(Z), len(state.D)), Z.dtype), np.zeros_like(Z)
     sums, done, worst = (state.D, state.A, state.B, state.M), 0, 0.0
     while done < len(Z):
@@ -48,10 +51,12 @@ def _learn(
     copy(basis.ravel(), D.ravel())
     t, worst = 0, 0.0
     while t < len(Z) and not (t and is_unseen(Z[t], D, n_seen + t)):
-        z, y, v, e = Z[t], Y[t], V[t], E[t]
+        z, y, v, e = Z[t], Y[t] if len(Y) else clean, V[t], E[t]
         # 1. v and e
         factor(D, rule.ridge, L, products)
         worst = max(worst, _code_row(z, D, L, rule, v, e))
+        for i in range(p):
+            clean[i] = z[i] - e[i]
         # 2. u = y(D − M)ᵀ / (‖y‖² + 1/λ3), and M += uᵀy
         squares = dot(y, y, p)
         for j in range(len(M)):
@@ -61,8 +66,6 @@ def _learn(
             U[t, j] = total / (squares + 1 / lambda3[t])
             add(m, U[t, j], y)
         # 3. A += vᵀv and B += vᵀ(z − e)
-        for i in range(p):
-            clean[i] = z[i] - e[i]
         for j in range(d):
             add(A[j], v[j], v)
             add(B[j], v[j], clean)

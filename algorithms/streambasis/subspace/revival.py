@@ -8,6 +8,7 @@ import numpy as np
 
 from streambasis.core.compiling import FAST_SUMS, kernel
 from streambasis.core.loops import dot
+from streambasis.subspace.gaps import has_gaps
 from streambasis.subspace.state import State
 
 _FAINT = 1e-2  # an atom's mean square on a sample's columns, as a share of that on all columns
@@ -49,6 +50,7 @@ def revive(state: State, Z: np.ndarray) -> None:
 
     It lies in the directions that the codes so far use least, so other samples hardly notice.
     """
+    Z = np.where(np.isnan(Z), 0, Z) if has_gaps(Z) else Z
     if (row := _first_unseen(Z, state.D, state.n_seen)) < 0:
         return
     columns, A = np.flatnonzero(Z[row]), state.A.astype(np.float64)

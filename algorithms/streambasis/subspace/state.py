@@ -19,7 +19,7 @@ class State:
     A: np.ndarray  # d×d, Σ vᵀv
     B: np.ndarray  # d×p, Σ vᵀ(z − e)
     M: np.ndarray  # d×p, Σ uᵀy over this epoch; it has no rows for ORPCA
-    t: int = 0  # the samples of this epoch
+    t: float = 0  # the samples of this epoch, which fade like the sums
     n_seen: int = 0  # and of all epochs
 
     @classmethod
@@ -33,6 +33,13 @@ class State:
     def new_epoch(self) -> None:
         """As in the authors' program, D, A and B carry over."""
         self.M[:], self.t = 0, 0
+
+    def fade(self, kept: float) -> None:
+        """M fades too, or it would hold on to the old basis."""
+        self.A *= kept
+        self.B *= kept
+        self.M *= kept
+        self.t *= kept
 
     def next_times(self, n_samples: int) -> np.ndarray:
         return self.t + np.arange(1.0, n_samples + 1)
@@ -50,7 +57,7 @@ class State:
         d, p = D.shape
         A, B = file.array("_A", (d, d), dtype), file.array("_B", (d, p), dtype)
         M = file.array("_M", (d * with_M, p), dtype)
-        return cls(D, A, B, M, file.count("_t"), file.count("n_samples_seen_"))
+        return cls(D, A, B, M, file.number("_t"), file.count("n_samples_seen_"))
 
 
 class Computed(NamedTuple):

@@ -9,7 +9,7 @@ import numpy as np
 
 from streambasis.core.threads import Map
 from streambasis.subspace.basis import update_basis
-from streambasis.subspace.coding import code, make_coder
+from streambasis.subspace.gaps import code_and_fill
 from streambasis.subspace.per_sample import learn_each
 from streambasis.subspace.pursuit import pursue
 from streambasis.subspace.revival import revive
@@ -24,6 +24,7 @@ class OLRSCSettings(NamedTuple):
     tol: float = 1e-3
     max_rounds: int = 1000
     exact: bool = False  # whether step 4 solves for D, in place of one sweep
+    cleans_atoms: bool = False  # whether a sample's own atom is z − e, in place of the paper's z
 
     @property
     def coding(self) -> Rule:
@@ -43,15 +44,18 @@ def step(
     lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
     revive(state, Z)  # not in the paper, and idle unless D has died on a sample's columns
 
-    # 1. v, e = argmin λ1/2·‖z − vD − e‖² + ½‖v‖² + λ2‖e‖₁
-    V, E, excess = code(Z, make_coder(state.D, settings.coding.ridge), settings.coding, run)
+    # 1. v, e = argmin λ1/2·‖z − vD − e‖² + ½‖v‖² + λ2‖e‖₁, and vD stands in for z's gaps
+    Z, V, E, excess = code_and_fill(Z, state.D, settings.coding, run)
 
     # 2. u = y(D − M)ᵀ / (‖y‖² + 1/λ3), then M += uᵀy, for each atom y in turn
-    U = pursue(Z if Y is None else Y, state.D, state.M, lambda3)
+    cleaned = Z - E
+    if Y is None:
+        Y = cleaned if settings.cleans_atoms else Z
+    U = pursue(Y, state.D, state.M, lambda3)
 
     # 3. A += vᵀv and B += vᵀ(z − e)
     state.A += V.T @ V
-    state.B += V.T @ (Z - E)
+    state.B += V.T @ cleaned
 
     # 4. One sweep over the atoms, towards (λ1·A + λ3·I)·D = λ1·B + λ3·M
     update_basis(state, lambda3[-1] / settings.lambda1, exact=settings.exact)
@@ -63,15 +67,14 @@ def step(
 def step_each(
     state: State, settings: OLRSCSettings, Z: np.ndarray, Y: np.ndarray | None = None
 ) -> Computed:
-    """The paper's own form: `step` with a sweep for each row in turn, in one compiled loop."""
+    """The paper's own form: `step` for each row in turn, in one compiled loop. It takes no gaps."""
     lambda3 = settings.lambda3 * np.sqrt(state.next_times(len(Z)))
     rho = lambda3 / settings.lambda1
-    return learn_each(state, Z, Z if Y is None else Y, settings.coding, lambda3, rho, clip=False)
+    if Y is None:
+        Y = Z[:0] if settings.cleans_atoms else Z
+    return learn_each(state, Z, Y, settings.coding, lambda3, rho, clip=False)
 
 
 def representation(state: State, U: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The factors of X = UVᵀ, on which the spectral step runs."""
     return U, V.T
-
-
-Settings = OLRSCSettings

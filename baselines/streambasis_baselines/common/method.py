@@ -4,6 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+# No paper has settings for these, so there the papers' methods have the library's defaults.
+STREAMS = ("tracking", "streams")
+MEMORY = ("memory", "labelled_memory")
+
 
 @dataclass(frozen=True)
 class Task:
@@ -85,6 +89,10 @@ class Method:
         The name of an earlier method in the same file that differs from this one only in its
         labelling. The two then share one fit: the suite gives the fitted estimator these settings
         and calls its ``relabel()``.
+    takes_gaps : bool
+        Whether its ``partial_fit`` takes NaN as a missing entry. If not, it skips such streams.
+    max_features : int, optional
+        In ``streams``, it gets wider rows as so many principal components of the whole stream.
     """
 
     name: str
@@ -101,6 +109,8 @@ class Method:
     takes_sparse: bool = False
     takes_tables: bool = False
     relabels: str | None = None
+    takes_gaps: bool = False
+    max_features: int | None = None
 
     def __post_init__(self) -> None:
         if (self.build is None) == (self.represent is None):

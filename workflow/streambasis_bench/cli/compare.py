@@ -43,7 +43,16 @@ FILES = ("runs.csv", "comparison.csv", "comparison.md", "comparison.tex", "repor
 BATCH_ROWS = 5000  # Beyond this a batch method runs only if it is asked for by name.
 TOO_MANY_ROWS = f"a batch method on more than {BATCH_ROWS:,} rows; name it in --methods to run it"
 # Columns of the suite's runs.csv that say nothing here.
-UNUSED = ["requested", "protocol", "own_settings", "record", "point", "borrowed", "other_machine"]
+UNUSED = [
+    "row_scaling",
+    "requested",
+    "protocol",
+    "own_settings",
+    "record",
+    "point",
+    "borrowed",
+    "other_machine",
+]
 ROW_LENGTH = 200  # The factorization paper's λ is meant for rows of this length.
 
 

@@ -11,11 +11,11 @@ from streambasis.cli.terminal import say
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.figures.critical_difference import critical_difference
 from streambasis_bench.figures.style import paper_style, save
+from streambasis_bench.results.products import TABLES, title_of
 from streambasis_bench.tables import own_table
 from streambasis_bench.tables.choosing import choose, resolve
 from streambasis_bench.tables.layout import legend
 from streambasis_bench.tables.metrics import ERRORS, METRICS
-from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.ranks import Ranking, rank
 from streambasis_bench.tables.repeats import CELL, split_problems, with_defaults, with_parts
 from streambasis_bench.tables.saved_runs import read_saved_runs
@@ -76,7 +76,7 @@ def _of_experiments(runs: pd.DataFrame, settings: Namespace) -> pd.DataFrame:
     """Those named; otherwise all but the ones that exist for a figure."""
     names = [name for name in runs["experiment"].unique() if name]
     if settings.experiment:
-        known = {name: TABLES.get(name, name) for name in names}
+        known = {name: title_of(name) for name in names}
         return runs[runs["experiment"].isin(resolve("--experiment", settings.experiment, known))]
     of_tables = runs[~runs["experiment"].isin(CAPTIONS.keys() - TABLES.keys())]
     return of_tables if len(of_tables) else runs

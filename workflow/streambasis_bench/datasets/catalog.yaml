@@ -336,6 +336,60 @@ cellbench-5:
         - https://raw.githubusercontent.com/LuyiTian/sc_mixology/7d00ffb0bd043467f365a9358d7312f294f13c9f/data/csv/sc_celseq2_5cl_p3.metadata.csv.gz
       checksums: [sha256:c373869c9d3bbca9dc7773a8b8ef65e6035c939d45b18cb410fede526770eadb]
 
+gas:
+  reader: gas_batches
+  shape: [6697, 128]
+  classes: 6
+  keeps_order: true
+  files:
+    batch1.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch1.dat
+      checksums: [sha256:2ff13bf02d2156ee01d948a6d46202a6a95855709176d91728339fa510221861]
+    batch2.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch2.dat
+      checksums: [sha256:d6790e1d6344db1cdcbbfecd039b88e98897ae8ad0a5d80a1ac530101f9b0dd1]
+    batch3.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch3.dat
+      checksums: [sha256:21b8564babf75b8b27ac3e9e03537ed44bc217a066f23dba4524af6f6bac29de]
+    batch4.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch4.dat
+      checksums: [sha256:30939c81857e501ce98aab0e606e2a720a42765189bf5e577c1255dd0b844b07]
+    batch5.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch5.dat
+      checksums: [sha256:3e2e4c791d1c4afa4c2092ad55e3cd7cdcf664f9e03187ddea102ccf547f5db3]
+    batch6.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch6.dat
+      checksums: [sha256:1d9e32f5e501b0f3e33354b469dd1955ca003614309f3b1e43fb137517ca154b]
+    batch8.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch8.dat
+      checksums: [sha256:1c6b15628bce7ab0ba8601d1c49864a78d2b283b05c060344704335324131014]
+    batch9.dat:
+      urls:
+        - https://raw.githubusercontent.com/BrechtDewilde1/BDProject/16dfe520ba45bceb9492e85867e45c6fcbf1dad4/data/batch9.dat
+      checksums: [sha256:8deaa13dadb0098d96f0443989baa0a6ba7243a92e5f61f9ad1349a3a0ff087a]
+
+keystroke:
+  reader: rows_and_classes
+  shape: [1600, 10]
+  classes: 4
+  keeps_order: true
+  files:
+    keystroke.data:
+      urls:
+        - https://raw.githubusercontent.com/vlosing/driftDatasets/01d08dec716870a36ea793e26e7e896ba921fe5d/artificial/souza/keystroke.data
+      checksums: [sha256:046982809cd741280c6009494e39864f4854a49509d081d81bc8cdf57208fd9a]
+    keystroke.labels:
+      urls:
+        - https://raw.githubusercontent.com/vlosing/driftDatasets/01d08dec716870a36ea793e26e7e896ba921fe5d/artificial/souza/keystroke.labels
+      checksums: [sha256:fdeb07aed846df2b91cee117ed60672a0d2e93938e0f2c0eb9de34269e645259]
+
 hopkins155: # Its files are listed in hopkins155.csv. The sizes are the largest among them.
   reader: hopkins
   shape: [556, 200]
@@ -351,3 +405,9 @@ subspaces: {generator: subspaces}
 separated: {generator: mixture, parameters: {sigma: 1}}
 synthetic: {generator: mixture, parameters: {sigma: 6}}
 motions: {generator: motions}
+still: &still {generator: changing, parameters: {change: none}}
+switch: &switch {generator: changing, parameters: {change: switch}}
+rotation: &rotation {generator: changing, parameters: {change: rotation}}
+tuning-still: *still
+tuning-switch: *switch
+tuning-rotation: *rotation

@@ -64,6 +64,8 @@ class Entry:
     family: str | None = None
     part: str | None = None
     has_noise: bool = False
+    keeps_order: bool = False
+    keeps_gaps: bool = False
 
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:

@@ -1,6 +1,6 @@
 """Generated data: that of the two papers, and small stand-ins for Hopkins155 and the panel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Self
@@ -16,7 +16,8 @@ class Samples:
     """Rows, their classes as indices into `class_names`, and the true bases (rows) if known.
 
     A class of −1 marks noise, which is not scored. `forms` are the same rows as a `table` or as a
-    `sparse` matrix, and their `batches`.
+    `sparse` matrix, and their `batches`. A stream may also have `bases_at`, which gives the true
+    bases at a row's number, and a `switch`: the first row after a sudden change.
     """
 
     X: Any
@@ -25,6 +26,8 @@ class Samples:
     bases: np.ndarray | None = None
     name: str = ""  # Within a collection.
     forms: Mapping[str, Any] = field(default_factory=dict)
+    bases_at: Callable[[int], np.ndarray] | None = None
+    switch: int | None = None
 
     def take(self, rows: np.ndarray) -> Self:
         """These rows, in this order and in double precision."""

@@ -49,7 +49,7 @@ def any_format(paths: Sequence[Path], entry: Entry) -> Labelled:
     options = Options(
         labels=entry.labels, matrix=entry.matrix, transpose=entry.transpose, drop=entry.drop
     )
-    data = read(paths[0], options)
+    data = read(paths[0], replace(options, missing="fill") if entry.keeps_gaps else options)
     print(*data.notes, sep="\n", file=sys.stderr)
     if data.labels is None:
         raise ValueError("no true classes; name their column with `labels`")
@@ -169,6 +169,15 @@ def single_cells_in_batches(paths: Sequence[Path], entry: Entry) -> Labelled:
     return Labelled(X, cells["kind"].to_numpy(str), batches=cells["batch"].to_numpy())
 
 
+def gas_batches(paths: Sequence[Path], entry: Entry) -> Labelled:
+    """A line is the gas, its concentration and the readings. The first batch sets their scale."""
+    batches = [pd.read_csv(path, header=None) for path in paths]
+    table, first = pd.concat(batches), batches[0].iloc[:, 2:]
+    X = ((table.iloc[:, 2:] - first.mean()) / first.std()).to_numpy()
+    numbers = np.repeat(range(len(batches)), list(map(len, batches)))
+    return Labelled(X, table[0].to_numpy(str), batches=numbers)
+
+
 def typed_table(paths: Sequence[Path], entry: Entry) -> Labelled:
     """ARFF or CSV, as a frame of numbers and categories with gaps. The class is last by default."""
     table = arff_table(paths[0]) if paths[0].suffix == ".arff" else pd.read_csv(paths[0])
@@ -216,6 +225,6 @@ LAYOUTS: dict[str, Callable[[Sequence[Path], Entry], Labelled]] = {
     for layout in (
         *(libsvm, usps, idx, class_first, class_last, newsgroups, newsgroup_counts),
         *(populations, cellbench, typed_table, rows_and_classes, cluto, counts_h5),
-        single_cells_in_batches,
+        *(single_cells_in_batches, gas_batches),
     )
 }

@@ -104,6 +104,7 @@ def _check(problems: Mapping[str, Labelled], entry: Entry) -> None:
         raise ValueError(f"classes of sizes {sizes} in place of {entry.classes}")
     for X, *_ in problems.values():
         values = X.data if scipy.sparse.issparse(X) else X
+        values = values[~np.isnan(values)] if entry.keeps_gaps else values
         if isinstance(values, np.ndarray) and not np.isfinite(values).all():  # A table has gaps.
             raise ValueError("values that are not finite")
 

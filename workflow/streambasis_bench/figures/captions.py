@@ -32,6 +32,12 @@ CAPTIONS = {
     "factorization_convergence": "Reconstruction error against time, with least-squares codes for "
     "every method. cvxMF starts from k-means, close to its final error; the right panel shows the "
     f"rest of its way. The clock is stopped while the error is measured. {_LEVELS} {_SPREAD}",
+    "tracking": "How much of the present subspaces each basis holds, at the setting that did best "
+    f"at another seed. {_SPREAD}",
+    "streams": "Each method's clusters of held-out rows, at the setting that did best on other "
+    f"data. {_SPREAD}",
+    "memory": "The whole process, with the interpreter and the rows, on generated subspaces. The "
+    "papers' methods have their papers' labelling.",
     "mnist_atoms": "Each method's atoms as images. Under an atom of online cvxMF stand the real "
     "samples that weigh most in it.",
     "pbmc_embedding": f"The samples of the data set named above the panels, by class. {_MAP}",

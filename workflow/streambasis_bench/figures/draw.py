@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from streambasis.analysis.io.csv_files import write_csv
-from streambasis_bench.figures import atoms, costs, recovery, theory
+from streambasis_bench.figures import atoms, costs, recovery, streams, theory
 from streambasis_bench.figures.accuracy_time import accuracy_time
 from streambasis_bench.figures.benchmarks import benchmarks
 from streambasis_bench.figures.panel import panel
@@ -19,6 +19,7 @@ from streambasis_bench.results.products import scale_folder
 DRAWINGS = (
     benchmarks,
     panel,
+    *(streams.tracking, streams.streams, streams.memory),
     sensitivity,
     accuracy_time,
     recovery.recovery_map,

@@ -13,9 +13,9 @@ from matplotlib.lines import Line2D
 
 from streambasis_bench.figures.style import GREY, Drawn, band, look, no_runs, panels, plain
 from streambasis_bench.results.evidence import Evidence
+from streambasis_bench.results.products import title_of
 from streambasis_bench.results.runs_file import COLUMNS
 from streambasis_bench.tables.layout import row_name
-from streambasis_bench.tables.names import TABLES
 from streambasis_bench.tables.repeats import spell, with_parts
 
 KEYS = ["experiment", "dataset", "part", "method", "label"]
@@ -95,7 +95,7 @@ def sensitivity(evidence: Evidence) -> Drawn:
         first = rows.iloc[0]
         title = f"{first['label']} on {row_name(first['dataset'], first['part'])}"
         if cells["experiment"].nunique() > 1:
-            title += f" ({TABLES.get(first['experiment'], first['experiment'])})"
+            title += f" ({title_of(first['experiment'])})"
         panel.set_title(plain(fill(title, 25 if small else 40)), size=8)
         _draw(panel, rows, setting)
     figure.supylabel("Accuracy (%)")

@@ -6,7 +6,7 @@ from streambasis_baselines import Method
 METHOD = Method(
     "neighbor-cut",
     lambda task: NeighborCut(task.n_clusters, random_state=task.seed),
-    ("benchmarks", "controls", "panel", "batches"),
+    ("benchmarks", "controls", "panel", "batches", "streams"),
     label="NeighborCut",
     dtype="float32",
     keeps_settings=True,

@@ -2,6 +2,7 @@
 
 from streambasis import OLRSC
 from streambasis_baselines import Method, Task
+from streambasis_baselines.common.method import MEMORY, STREAMS
 
 
 def _as_published(task: Task, assign_labels: str) -> OLRSC:
@@ -15,22 +16,27 @@ def _as_published(task: Task, assign_labels: str) -> OLRSC:
     )
 
 
+def _default(task: Task) -> OLRSC:
+    return OLRSC(task.n_clusters, random_state=task.seed)
+
+
 SPECTRAL = Method(
     "olrsc",
-    lambda task: _as_published(task, "spectral"),
+    lambda task: _default(task) if task.experiment in STREAMS else _as_published(task, "spectral"),
     experiments=(
         *("subspace_clustering", "sensitivity"),
-        *("recovery_map", "recovery_convergence", "rank_influence"),
+        *("recovery_map", "recovery_convergence", "rank_influence", *STREAMS, *MEMORY),
     ),
     label="OLRSC",
+    takes_gaps=True,
 )
 KMEANS = Method(
     "olrsc-f", lambda task: _as_published(task, "kmeans"), label="OLRSC-F", relabels="olrsc"
 )
 DEFAULT = Method(
     "olrsc-default",
-    lambda task: OLRSC(task.n_clusters, random_state=task.seed),
-    experiments=("subspace_clustering", "benchmarks"),
+    _default,
+    experiments=("subspace_clustering", "benchmarks", "motion", "labelled_memory"),
     label="OLRSC (default)",
     keeps_settings=True,
 )

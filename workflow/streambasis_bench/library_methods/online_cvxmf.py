@@ -3,6 +3,7 @@
 from streambasis import OnlineConvexMF
 from streambasis_baselines import Method, Task
 from streambasis_baselines.common.batch import FACTORIZATION_EXPERIMENTS
+from streambasis_baselines.common.method import MEMORY, STREAMS
 
 
 def _as_published(task: Task, regions: str) -> OnlineConvexMF:
@@ -11,15 +12,22 @@ def _as_published(task: Task, regions: str) -> OnlineConvexMF:
         alpha=0.1,
         max_iter=1200,
         regions=regions,
+        adaptive=False,
         cluster_on="codes",
         random_state=task.seed,
     )
 
 
+def _default(task: Task) -> OnlineConvexMF:
+    return OnlineConvexMF(task.n_clusters, random_state=task.seed)
+
+
 RESTRICTED = Method(
     "online-cvxmf",
-    lambda task: _as_published(task, "restricted"),
-    experiments=(*FACTORIZATION_EXPERIMENTS, "pbmc_embedding"),
+    lambda task: (
+        _default(task) if task.experiment in STREAMS else _as_published(task, "restricted")
+    ),
+    experiments=(*FACTORIZATION_EXPERIMENTS, "pbmc_embedding", "streams", *MEMORY),
     label="Online cvxMF",
 )
 UNRESTRICTED = Method(
@@ -30,7 +38,7 @@ UNRESTRICTED = Method(
 )
 DEFAULT = Method(
     "online-cvxmf-default",
-    lambda task: OnlineConvexMF(task.n_clusters, random_state=task.seed),
+    _default,
     experiments=("matrix_factorization", "benchmarks"),
     label="Online cvxMF (default)",
     keeps_settings=True,

@@ -82,13 +82,10 @@ def skipped_datasets(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
             )
 
 
-def protocol_notes(cells: Cells, planned: Sequence[Cell]) -> Iterator[str]:
-    tables = {cell.experiment: cell.design for cell in planned if cell.design.is_table}
-    by_scaling: dict[str, list[str]] = {}
-    for name in (name for name in cells.experiments if name in tables):
-        length = tables[name].row_length
-        scaling = f"scaled to length {length:g}" if length else "left as they are"
-        by_scaling.setdefault(scaling, []).append(name)
-    if by_scaling:
-        parts = (f"{scaling} in {', '.join(names)}" for scaling, names in by_scaling.items())
-        yield f"Rows are {'; '.join(parts)}."
+def protocol_notes(planned: Sequence[Cell]) -> Iterator[str]:
+    tables: dict[str, dict[str, None]] = {}
+    for cell in planned:
+        if cell.design.is_table and not cell.design.series:
+            tables.setdefault(cell.design.row_scaling, {})[cell.experiment] = None
+    for scaling, names in tables.items():
+        yield f"Rows are {scaling} in {', '.join(names)}."

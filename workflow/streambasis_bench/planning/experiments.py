@@ -10,6 +10,7 @@ from streambasis_baselines import Method
 from streambasis_bench.datasets.catalog import Catalog
 from streambasis_bench.datasets.entries import Entry
 from streambasis_bench.datasets.samples import generated_shape
+from streambasis_bench.datasets.scenarios import AT_ONCE, OWN_ORDER, WITH_GAPS
 from streambasis_bench.datasets.status import content_digest
 from streambasis_bench.datasets.store import Stored
 from streambasis_bench.fingerprint import digest
@@ -21,12 +22,25 @@ from streambasis_bench.running.runs import FOUND, Cell, Point, expand, points_of
 from streambasis_bench.settings.records import Experiment, Rival, SuiteSettings, Tuning
 
 # What decides the numbers of a run. Counts of seeds, bounds and addresses do not.
-DESIGN_FIELDS = ("settings", "sweep", "labels", "measure", "trace", "atoms", "keeps_order")
+DESIGN_FIELDS = (
+    "settings",
+    "sweep",
+    "labels",
+    "measure",
+    "trace",
+    "atoms",
+    "keeps_order",
+    "one_scale",
+    "least_entry",
+    "checkpoints",
+    "max_rows",
+)
 ENTRY_FIELDS = (
     *("bundled", "generator", "reader", "labels", "drop", "matrix", "transpose"),
-    *("subsample", "log_counts", "standardize", "components", "family", "has_noise"),
+    *("subsample", "log_counts", "standardize", "components", "family", "has_noise", "keeps_gaps"),
 )
 PACKAGE = Path(__file__).parents[1]
+UNREPORTED_SEED = 1000
 PLACE_KEYS = ("families", "track")  # In a rival's grid, they say where a block applies.
 OWN_FORMS = {"tables": "table", "text": "sparse"}
 
@@ -65,7 +79,9 @@ class Cells:
             families = self._rival(name, method.name).families
             for dataset in experiment.datasets:
                 is_left_out = method.name in experiment.on(dataset).without
-                is_left_out |= families is not None and self._family(dataset) not in families
+                is_left_out |= (
+                    families is not None and self._family(experiment, dataset) not in families
+                )
                 if not is_left_out and self.is_chosen(name, dataset, method.name):
                     yield self._cell(name, dataset, method)
 
@@ -73,17 +89,20 @@ class Cells:
         catalog, name = self.settings.catalog, method.name
         entry, design = catalog[dataset], self.design(experiment, dataset)
         rival = self._rival(experiment, name)
-        seeds = design.design_seeds if entry.part == "design" else None
+        part = self.part(experiment, dataset)
+        seeds = design.design_seeds if part == "design" else None
         design = replace(
             design,
             seeds=1 if rival.deterministic else seeds or design.seeds,
             rivals={name: replace(rival, grid=())} if rival != Rival() else {},
         )
         takes = {"tables": method.takes_tables, "text": method.takes_sparse}
-        place = {"family": entry.family or "", "part": entry.part} if entry.part else {}
+        place = {"family": self._family(experiment, dataset), "part": part} if part else {}
         cell = Cell(
             *(experiment, dataset, name, method.label or name, design),
             batch=method.batch,
+            first_seed=UNREPORTED_SEED if dataset in design.tuned_on else 0,
+            refused_tracks=[] if method.takes_gaps else self._with_gaps(experiment, dataset),
             relabels=method.relabels,
             code=self.code(name),
             protocol=self.protocol(experiment, dataset),
@@ -95,7 +114,7 @@ class Cells:
             status=None if entry.generator else status_file(dataset, catalog),
             subsample=entry.subsample,
         )
-        if entry.part != "test" or not any(cell.points.values()):
+        if part != "test" or not any(cell.points.values()):
             return cell
         if self._takes_committed_choice(experiment, name):
             return with_choice(cell, self._committed_choices)
@@ -112,10 +131,14 @@ class Cells:
             return False
         if self._passes(dataset):
             return True
-        if not method or catalog[dataset].part != "design" or experiment not in self.experiments:
+        if (
+            not method
+            or experiment not in self.experiments
+            or self.part(experiment, dataset) != "design"
+        ):
             return False
         return (
-            (experiment, self._family(dataset)) in self._tested
+            (experiment, self._family(experiment, dataset)) in self._tested
             and any(self._points(experiment, dataset, method).values())
             and not self._takes_committed_choice(experiment, method)
         )
@@ -131,17 +154,39 @@ class Cells:
         is_in_part = not filters.part or part in filters.part
         return is_in_part and catalog.is_chosen(dataset, filters.datasets)
 
-    def _family(self, dataset: str) -> str | None:
-        return self.settings.catalog[dataset].family
+    def part(self, experiment: str, dataset: str) -> str | None:
+        """Points are chosen on the "design" part, and taken to the "test" part."""
+        if tuned_on := self.experiments[experiment].tuned_on:
+            return "design" if dataset in tuned_on else "test"
+        return self.settings.catalog[dataset].part
+
+    def _family(self, experiment: str, dataset: str) -> str:
+        """The data sets of a family share their choice of a point."""
+        return self.settings.catalog[dataset].family or experiment
+
+    def _tracks(self, experiment: str, dataset: str, method: str) -> list[str]:
+        """A stream's scenarios are its tracks."""
+        design, entry = self.experiments[experiment], self.settings.catalog[dataset]
+        if design.scenarios and design.labels and entry.keeps_order:
+            return [OWN_ORDER]
+        fits_too = self._rival(experiment, method).at_once and dataset not in design.tuned_on
+        left_out = [AT_ONCE] * (not fits_too) + [FOUND] * (not self.found.methods[method].finds_k)
+        return [each for each in design.scenarios or design.tracks if each not in left_out] or [""]
+
+    def _with_gaps(self, experiment: str, dataset: str) -> list[str]:
+        catalog, scenarios = self.settings.catalog, self.experiments[experiment].scenarios
+        if catalog[catalog.source_of(dataset)].keeps_gaps:
+            return [*scenarios, OWN_ORDER]
+        return [WITH_GAPS] if scenarios else []
 
     @cached_property
-    def _tested(self) -> set[tuple[str, str | None]]:
+    def _tested(self) -> set[tuple[str, str]]:
         """The experiments and families in which a data set of the test part is chosen."""
         return {
-            (name, self._family(dataset))
+            (name, self._family(name, dataset))
             for name, design in self.experiments.items()
             for dataset in design.datasets
-            if self.settings.catalog[dataset].part == "test" and self._passes(dataset)
+            if self.part(name, dataset) == "test" and self._passes(dataset)
         }
 
     def _rival(self, experiment: str, method: str) -> Rival:
@@ -162,11 +207,10 @@ class Cells:
     def _points(self, experiment: str, dataset: str, method: str) -> dict[str, list[Point]]:
         """By track: the user's grid for this method, or else the experiment's."""
         design, grid = self.experiments[experiment], self.tuning(experiment, dataset, method).grid
-        finds_k = self.found.methods[method].finds_k
-        tracks = [track for track in design.tracks if finds_k or track != FOUND] or [""]
+        tracks = self._tracks(experiment, dataset, method)
         if grid:
             return {track: [*points_of(grid)] for track in tracks}
-        rival, family = self._rival(experiment, method), self._family(dataset)
+        rival, family = self._rival(experiment, method), self._family(experiment, dataset)
         return {
             track: _rival_points(rival, family, track)[: design.most_points] for track in tracks
         }
@@ -174,15 +218,16 @@ class Cells:
     def design(self, experiment: str, dataset: str) -> Experiment:
         design, entry = self.experiments[experiment], self.settings.catalog[dataset]
         parameters = {**design.parameters, **entry.parameters} if entry.generator else {}
-        settings = design.on(dataset).settings
-        return replace(
-            design, datasets=[], per_dataset={}, settings=settings, parameters=parameters
-        )
+        own = design.on(dataset)
+        design = replace(design, settings=own.settings, one_scale=bool(own.one_scale))
+        design = replace(design, keeps_order=design.keeps_order or entry.keeps_order)
+        return replace(design, datasets=[], per_dataset={}, parameters=parameters)
 
     def tuning(self, experiment: str, dataset: str, method: str) -> Tuning:
-        """A method's grid is for the tables: a figure has axes of its own."""
+        """A method's grid is for the tables and streams: a figure has axes of its own."""
         tuning = self.settings.method_settings.get(method, Tuning()).on(dataset)
-        return tuning if self.experiments[experiment].is_table else Tuning(tuning.settings)
+        design = self.experiments[experiment]
+        return tuning if design.is_table or design.scenarios else Tuning(tuning.settings)
 
     def code(self, method: str) -> str:
         """With the package's place, since a record of another copy checks that copy's files."""
@@ -209,13 +254,13 @@ class Cells:
         places = (f"{cell.method}.{place}" for place in (cell.dataset, cell.experiment))
         names = (*places, cell.method, "default")
         a, b, c, d, *_ = next(costs[name] for name in names if name in costs)
-        tasks = (run.task for run in expand(cell, stored) if not run.is_past_bound)
+        tasks = (run.task for run in expand(cell, stored) if not run.refusal)
         sizes = ((task.n_samples, task.n_features) for task in tasks)
         fits = (1e-9 * n * (a * p + b * p * p + c * n + d * n * p) for n, p in sizes)
         return sum(0.2 + shape.n_problems * seconds for seconds in fits)
 
 
-def _rival_points(rival: Rival, family: str | None, track: str) -> list[Point]:
+def _rival_points(rival: Rival, family: str, track: str) -> list[Point]:
     return [
         point
         for block in rival.grid
@@ -238,5 +283,7 @@ def _identity(entry: Entry) -> dict[str, Any]:
     identity = _given(entry, ENTRY_FIELDS)
     if entry.path:  # `labels` names a column or a file.
         identity["content"] = [content_digest(Path(n)) for n in (entry.path, entry.labels) if n]
+    if file := (entry.generator or "").rpartition(":")[0]:
+        identity["content"] = [content_digest(Path(file))]
     files = {name: file.checksums or file.reported for name, file in entry.files.items()}
     return identity | ({"files": files} if files else {})

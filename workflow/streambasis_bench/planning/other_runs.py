@@ -93,7 +93,7 @@ def borrowable(cells: Cells, planned: Sequence[Cell]) -> list[Borrowable]:
     panel = Cells(load_settings({}), "paper", cells.found, "panel")
     for name, design in cells.experiments.items():
         for dataset in design.datasets:
-            is_design = settings.catalog[dataset].part == "design"
+            is_design = cells.part(name, dataset) == "design"
             if not (settings.update or is_design or cells.is_chosen(name, dataset)):
                 continue
             protocol = cells.protocol(name, dataset)

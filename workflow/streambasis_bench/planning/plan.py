@@ -129,7 +129,7 @@ class Plan:
             problems=self.problems,
             notes=[
                 *self.found.notes,
-                *checks.protocol_notes(cells, self.cells),
+                *checks.protocol_notes(self.cells),
                 *checks.skipped_datasets(cells, self.cells),
             ],
             filters=settings.filters.given(),

@@ -9,6 +9,7 @@ MEANINGS = {
     "clustering.",
     "olrsc-f": "The same fit as OLRSC, but fully online: labelled by k-means on the codes.",
     "olrsc-default": "OLRSC with this library's default settings, in place of the paper's.",
+    "pca-neighbors": "A control: the default OLRSC's labelling, on plain principal components.",
     "olrsc2": "OLRSC whose atoms are the samples as PCP cleans them.",
     "orpca": "Online robust PCA, labelled by spectral clustering.",
     "orpca-kmeans": "Online robust PCA, labelled by k-means on the codes, as OLRSC-F is.",
@@ -30,6 +31,8 @@ MEANINGS = {
     "regions (Rr): a new sample may join only the set of the atom that weighs most in its code.",
     "online-cvxmf-ru": "Online cvxMF with unrestricted regions (Ru): a new sample may join the set "
     "of an atom that is drawn at random.",
+    "online-cvxmf-lars": "Online cvxMF with the codes that its authors' scripts probably had: with "
+    "an intercept, atoms at unit length, and a penalty that grows with the features.",
     "online-cvxmf-default": "Online cvxMF with this library's default settings, in place of the "
     "paper's.",
     "neighbor-cut": "This library's general clusterer, with its defaults. It is in neither paper.",
@@ -43,6 +46,16 @@ MEANINGS = {
     "gaussian-mixture": "A mixture of Gaussians, fitted by expectation maximization.",
     "ward": "Agglomerative clustering with Ward's linkage.",
     "genie": "Single linkage that keeps the clusters' sizes from growing too unequal.",
+    "grouse": "Turns an orthonormal basis towards each row.",
+    "petrels": "Fits each feature's part of the basis by recursive least squares.",
+    "grasta": "GROUSE with absolute residuals, for rows with gross errors.",
+    "incremental-pca": "scikit-learn's incremental PCA, to which we add a half-life.",
+    "minibatch-kmeans": "scikit-learn's k-means in mini-batches.",
+    "birch": "A tree of small clusters, which Ward's method groups. It forgets nothing.",
+    "clustream": "river's small clusters with a window of time, grouped by k-means.",
+    "dbstream": "river's fading small clusters, grouped by k-means or by shared density.",
+    "denstream": "river's fading dense clusters, grouped by k-means or by density.",
+    "window-kmeans": "A control: k-means, fitted anew to the last rows, by default 1,000.",
     "hdbscan": "Hierarchical clustering by density. It cannot be told the number of clusters.",
 }
 

@@ -15,7 +15,13 @@ from streambasis.core.atomic import write_text
 from streambasis_bench.datasets.store import Status
 from streambasis_bench.results.borrowing import borrow
 from streambasis_bench.results.notes import gaps, warned, without_rivals
-from streambasis_bench.results.runs_file import COLUMNS, COUNTS, MEASURED, OF_REPRESENTATIONS
+from streambasis_bench.results.runs_file import (
+    COLUMNS,
+    COUNTS,
+    MEASURED,
+    OF_REPRESENTATIONS,
+    VERSION,
+)
 from streambasis_bench.running.listing import EARLIER, Scoring, read_listing, write_listing
 from streambasis_bench.running.scoring import Row, Scorer
 
@@ -31,7 +37,7 @@ def _frame(rows: Sequence[Row], scoring: Scoring) -> pd.DataFrame:
             rank(row["method"], scoring.column_order),
         ]
 
-    runs = pd.DataFrame(sorted(rows, key=place))
+    runs = pd.DataFrame(sorted(rows, key=place)).assign(version=VERSION)
     numbers = [*MEASURED, *OF_REPRESENTATIONS, "cpu_seconds"]
     runs = runs.reindex(columns=list(dict.fromkeys([*COLUMNS, *runs.columns])))
     runs = runs.astype(dict.fromkeys(COUNTS, "Int64") | dict.fromkeys(numbers, float))

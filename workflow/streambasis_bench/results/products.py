@@ -48,6 +48,8 @@ TABLES = {
         series="batches",
         extras=("batches_novelty",),
     ),
+    "tracking": Product("Tracking a subspace", ("tracking",), of_papers=False, series="streams"),
+    "streams": Product("Clustering a stream", ("streams",), of_papers=False, series="streams"),
 }
 FIGURES = {
     "recovery_map": Product("Recovery of corrupted subspaces", ("recovery_map",)),
@@ -74,6 +76,13 @@ FIGURES = {
         of_papers=False,
     ),
     "panel": Product("The panel at a glance", ("panel",), of_papers=False, series="panel"),
+    "tracking": Product(
+        "Tracking as rows arrive", ("tracking",), of_papers=False, series="streams"
+    ),
+    "streams": Product("Clusters as rows arrive", ("streams",), of_papers=False, series="streams"),
+    "memory": Product(
+        "Peak memory", ("memory", "labelled_memory"), of_papers=False, series="streams"
+    ),
 }
 # The table of claims, which claims/table.py writes.
 CLAIMS_TABLE = Product(
@@ -93,6 +102,10 @@ PRODUCTS = {
     CLAIMS: CLAIMS_TABLE,
 }
 SERIES = tuple(dict.fromkeys(product.series for product in PRODUCTS.values()))
+
+
+def title_of(experiment: str) -> str:
+    return TABLES[experiment].title if experiment in TABLES else experiment
 
 
 def files_of(stem: str) -> list[str]:

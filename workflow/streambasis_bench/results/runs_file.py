@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from streambasis.analysis.io.csv_files import read_csv
+from streambasis_bench.settings.records import Experiment
 
+VERSION = 2  # A file without that column is of version 1.
 COUNTS = ("seed", "n_samples", "n_features", "n_clusters")
 MEASURED = (
     *("accuracy", "purity", "nmi", "ari", "largest_share", "ev", "error"),
@@ -19,12 +21,13 @@ COLUMNS = (
     *(*MEASURED, "dimension", "corruption", "n_components", "settings", "warnings"),
     *("cpu", "blas", "versions", "commit", "other_machine", "record"),
     *(*OF_REPRESENTATIONS, "sequence", "point", "own_settings", "dtype", "row_length"),
-    *("protocol", "borrowed", "cpu_seconds"),
+    *("protocol", "borrowed", "cpu_seconds", "row_scaling", "version"),
 )
 LATER_TEXT_COLUMNS = ("sequence", "point", "own_settings", "dtype", "protocol")
 TEXT_COLUMNS = (
     *("experiment", "dataset", "requested", "method", "label", "status", "reason"),
     *("settings", "warnings", "cpu", "blas", "versions", "commit", "record", *LATER_TEXT_COLUMNS),
+    "row_scaling",
 )
 
 # What the files of version 0.1.0 leave unsaid.
@@ -55,10 +58,16 @@ def read_runs(results: Path) -> pd.DataFrame:
 
 def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:
     """Fill in the columns that version 0.1.0 did not write, as its defaults had them."""
+    if "version" in runs and (version := runs["version"].max()) > VERSION:
+        raise ValueError(f"These runs have format version {version:g}. Upgrade streambasis.")
     later: dict[str, Any] = dict.fromkeys(LATER_TEXT_COLUMNS, "") | {"borrowed": False}
     later |= dict.fromkeys([*OF_REPRESENTATIONS, "row_length", "cpu_seconds"], np.nan)
     if {"method", "commit"} <= set(runs):
         later["dtype"] = np.where(runs["method"].isin(FIRST_FLOAT32), "float32", "float64")
     if {"experiment", "record"} <= set(runs):  # Not from `compare`, which scaled no rows.
         later["row_length"] = runs["experiment"].map(FIRST_ROW_LENGTHS).astype(float)
-    return runs.assign(**{name: value for name, value in later.items() if name not in runs})
+    runs = runs.assign(**{name: value for name, value in later.items() if name not in runs})
+    if "row_scaling" not in runs:
+        designs = (Experiment((), 0, row_length=each) for each in runs["row_length"].fillna(0))
+        runs["row_scaling"] = [each.row_scaling for each in designs] if "commit" in runs else ""
+    return runs.assign(version=VERSION)

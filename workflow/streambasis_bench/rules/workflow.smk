@@ -53,6 +53,11 @@ rule batches:
         lambda _: goal("results/paper/batches"),
 
 
+rule streams:
+    input:
+        lambda _: goal("results/paper/streams"),
+
+
 rule report:
     """From the committed tables and figures. It has no output, so that it is always made anew."""
     localrule: True

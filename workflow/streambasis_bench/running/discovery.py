@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import streambasis_baselines
 from streambasis_baselines import Method, Task
-from streambasis_bench.running.method_files import import_file, set_aside
+from streambasis_bench.fingerprint.user_files import import_file, set_aside
 from streambasis_bench.settings.records import Clusterer
 
 PACKAGES = {

@@ -4,6 +4,8 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+import numpy as np
+
 from streambasis_baselines import Method, Task
 
 
@@ -62,3 +64,12 @@ def representation_of(estimator: Any) -> Any:
     """Its n×n coefficients, or a pair of factors, or None."""
     names = ("representation_", "representation_factors_")
     return next((getattr(estimator, name) for name in names if hasattr(estimator, name)), None)
+
+
+def checked_labels(found: Any, n_samples: int) -> np.ndarray:
+    labels = np.asarray(found)
+    if labels.shape != (n_samples,):
+        raise ValueError(f"labels of shape {labels.shape} for {n_samples} samples")
+    if labels.dtype.kind == "f" and not np.array_equal(labels, np.round(labels)):
+        raise ValueError("the labels are not whole numbers")
+    return np.unique(labels, return_inverse=True)[1].astype(np.int32)

@@ -67,6 +67,7 @@ def _stands(path: Path, job: Job, retry: bool, present: Present) -> bool:
 def _listed(cell: Cell) -> Iterator[tuple[Listed, Run | None]]:
     """Each row, with its run if there is one to make."""
     columns = {**cell.columns, "label": cell.label, "row_length": cell.design.row_length}
+    columns["row_scaling"] = cell.design.row_scaling
     names = (cell.experiment, cell.dataset, cell.method, cell.code, cell.protocol)
     common = Listed(*names, settings_text(cell.settings), columns, cell.status)
     status = Status.read(Path(cell.status)) if cell.status else None
@@ -75,9 +76,8 @@ def _listed(cell: Cell) -> Iterator[tuple[Listed, Run | None]]:
         return
     for run in expand(cell, status.datasets[cell.dataset] if status else None):
         own = columns | asdict(run.task) | run.axes | {"point": settings_text(run.point)}
-        if run.is_past_bound:
-            reason = f"more than the {cell.max_samples} samples that max_samples allows"
-            yield replace(common, columns=own, status="skipped", reason=reason), None
+        if run.refusal:
+            yield replace(common, columns=own, status="skipped", reason=run.refusal), None
         else:
             yield replace(common, columns=own, record=run.record), run
 

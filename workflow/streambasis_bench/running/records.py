@@ -36,6 +36,7 @@ class Facts:
     settings: str = ""
     warnings: str = ""
     cpu_seconds: float | None = None  # Of the labelling, and of the fit unless it was shared.
+    switch: int | None = None  # The first row after a stream's sudden change.
     sequence: str | None = None  # The problem within a collection.
     n_samples: int | None = None
     n_features: int | None = None

@@ -8,6 +8,7 @@ from typing import Any, Self
 from streambasis_baselines import Task
 from streambasis_bench.datasets.entries import Shape
 from streambasis_bench.datasets.samples import Recipe, generated_shape, generator_parameters
+from streambasis_bench.datasets.scenarios import Scenario
 from streambasis_bench.datasets.store import Stored
 from streambasis_bench.fingerprint import digest
 from streambasis_bench.running.discovery import Origin
@@ -33,6 +34,8 @@ class Cell:
     label: str
     design: Experiment
     batch: bool = False
+    first_seed: int = 0
+    refused_tracks: Sequence[str] = ()  # Those with gaps, if the method takes none.
     relabels: str | None = None
     code: str = ""
     protocol: str = ""
@@ -104,8 +107,11 @@ class Run:
         return f"records/{cell}/seed{self.task.seed}-{key}.npz"
 
     @property
-    def is_past_bound(self) -> bool:
-        return self.task.n_samples > (self.cell.max_samples or self.task.n_samples)
+    def refusal(self) -> str:
+        """Why it is not to be made, if that is known beforehand."""
+        if self.task.n_samples > (self.cell.max_samples or self.task.n_samples):
+            return f"more than the {self.cell.max_samples} samples that max_samples allows"
+        return "it takes no gaps" if self.axes.get("track") in self.cell.refused_tracks else ""
 
 
 def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
@@ -116,9 +122,9 @@ def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
     for grid in points_of(design.grid):
         name, shape, recipe = _data(cell, stored, grid)
         settings = dict(design.settings)
-        if design.measure == "ev":
+        if design.measure == "ev" and not design.scenarios:
             settings.setdefault("n_components", shape.n_classes * recipe.parameters["dimension"])
-        seeds = range(_seed_count(cell, shape.n_samples))
+        seeds = range(cell.first_seed, cell.first_seed + _seed_count(cell, shape.n_samples))
         places = itertools.product(points_of(design.sweep), design.views or [""], tries, seeds)
         for sweep, view, (track, point), seed in places:
             own = {key: value for key, value in cell.settings.items() if key not in sweep} | {
@@ -128,6 +134,9 @@ def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
             protocol = Protocol(
                 settings | sweep, design.labels, design.measure, design.trace, design.atoms, own
             )
+            if design.scenarios:
+                scenario = Scenario(track, design.checkpoints, design.max_rows)
+                protocol = replace(protocol, scenario=scenario)
             is_told = track != FOUND and not (rival and rival.ignores_k)
             sizes = shape.n_samples, shape.n_features, shape.n_classes if is_told else None
             named = {key: value for key, value in (("track", track), ("view", view)) if value}
@@ -138,7 +147,8 @@ def expand(cell: Cell, stored: Stored | None) -> Iterator[Run]:
 
 def _data(cell: Cell, stored: Stored | None, grid: Point) -> tuple[str, Shape, Recipe]:
     """The name under which the runs appear, the size of what they get, and how it is drawn."""
-    recipe = Recipe(row_length=cell.design.row_length, keeps_order=cell.design.keeps_order)
+    kept = ("row_length", "one_scale", "least_entry", "keeps_order")
+    recipe = Recipe(**{name: getattr(cell.design, name) for name in kept})
     if stored:
         n_samples = min(stored.shape.n_samples, cell.subsample or stored.shape.n_samples)
         recipe = replace(recipe, folder=stored.folder, n_samples=n_samples)

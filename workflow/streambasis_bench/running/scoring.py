@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.metrics import adjusted_rand_score
 
 from streambasis.analysis.explain.scores import score_labels
 from streambasis_bench.fingerprint.used import Present
 from streambasis_bench.running.listing import Listed
-from streambasis_bench.running.records import Record, array_name, read_arrays
+from streambasis_bench.running.records import Facts, Record, array_name, read_arrays
 from streambasis_bench.running.representations import Scores
 
 Row = dict[str, Any]  # Of runs.csv, whose columns an experiment's axes add to.
 NAMES = ("experiment", "requested", "method", "protocol", "own_settings", "record")
+REGAINED = 0.95  # of the variance
 
 
 class Scorer:
@@ -40,4 +42,21 @@ class Scorer:
                 truth = arrays[array_name("truth", fit.sequence)]
                 own |= score_labels(truth[truth >= 0], labels[truth >= 0])  # Not the noise.
                 own |= {"n_found": len(np.unique(labels))} if "track" in row else {}
+            if "stops" in arrays:
+                own |= _of_a_stream(arrays, fit)
             yield own | (scores.columns.get(fit.sequence or "", {}) if scores else {})
+
+
+def _of_a_stream(arrays: dict[str, np.ndarray], fit: Facts) -> Row:
+    """Its score is the mean over the checkpoints. `curve` has each as ROWS:SCORE."""
+    stops, scores = arrays["stops"], arrays.get("variances")
+    if scores is None:
+        ends = np.cumsum(arrays["asked"])[:-1]
+        truths, answers = (np.split(arrays[name], ends) for name in ("truths", "answers"))
+        scores = np.array(list(map(adjusted_rand_score, truths, answers)))
+    row: Row = {"ev" if "variances" in arrays else "ari": scores.mean(), "final": scores[-1]}
+    if fit.switch is not None and "variances" in arrays:
+        regained = stops[(stops > fit.switch) & (scores >= REGAINED)]
+        row["regain"] = regained[0] - fit.switch if len(regained) else np.inf
+    points = (f"{stop}:{score:.3f}" for stop, score in zip(stops, scores, strict=True))
+    return row | {"n_rows": int(stops[-1]), "curve": " ".join(points)}

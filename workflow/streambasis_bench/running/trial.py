@@ -14,8 +14,9 @@ import numpy as np
 
 from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import Samples
+from streambasis_bench.datasets.scenarios import Scenario
 from streambasis_bench.fingerprint.recording import every_read
-from streambasis_bench.running import estimators
+from streambasis_bench.running import estimators, feeding
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.running.measures import MEASURES, Stopwatch, atoms
 from streambasis_bench.running.records import Facts, Result
@@ -31,6 +32,7 @@ class Protocol:
     trace: bool = False
     atoms: bool = False
     own: Mapping[str, Any] = field(default_factory=dict)
+    scenario: Scenario | None = None  # With one, the rows go to `partial_fit`.
 
 
 def fit(
@@ -61,7 +63,7 @@ def relabel(shared: Result, method: Method, task: Task, protocol: Protocol) -> R
         peak_mb=peak_mb(),
         settings=json.dumps(settings, default=_describe),
     )
-    return Result(facts, {"labels": _checked_labels(estimator.labels_, task.n_samples)})
+    return Result(facts, {"labels": estimators.checked_labels(estimator.labels_, task.n_samples)})
 
 
 def warm_up(
@@ -73,8 +75,10 @@ def warm_up(
     """
     rank = {**protocol.settings, **protocol.own}.get("n_components")
     rows = slice(max(n_rows, 20 * (task.n_clusters or 1), rank + 1 if isinstance(rank, int) else 0))
-    few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows])
+    few = replace(samples, X=samples.X[rows].copy(), y=samples.y[rows], forms={})
     brief = replace(protocol, settings={**protocol.settings, "max_iter": 20})
+    if protocol.scenario:
+        brief = replace(brief, scenario=replace(protocol.scenario, checkpoints=1))
     # A method may refuse so few rows; the run itself will tell.
     with _compiling() as seconds, every_read(), suppress(Exception):
         _fit_once(method, replace(task, n_samples=few.X.shape[0]), few, brief)
@@ -95,36 +99,47 @@ def _fit_once(method: Method, task: Task, samples: Samples, protocol: Protocol) 
     if method.skip and (reason := method.skip(task)):
         return Result(Facts("skipped", str(reason)))
 
+    _seed_global_generators(task.seed)
+    stream, shared = None, protocol.settings
+    if protocol.scenario:
+        stream = feeding.stream_for(method, samples, protocol.scenario, task.seed)
+        n, p = stream.X.shape
+        task = replace(task, n_samples=n, n_features=p, n_clusters=stream.n_clusters)
+        if protocol.measure:
+            shared = {"n_components": len(feeding.true_bases(samples, 0)), **shared}
+    estimator = estimators.build(method, task, shared, protocol.own)
+    settings = json.dumps(estimators.parameters(estimator), default=_describe)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default")
+        if stream:
+            result = feeding.feed(estimator, stream, samples)
+        else:
+            result = _fit_at_once(estimator, method, task, samples, protocol)
+    messages = "; ".join(list(dict.fromkeys(str(each.message) for each in caught))[:3])
+    dtype = np.dtype(method.dtype).name
+    facts = replace(result.facts, dtype=dtype, settings=settings, warnings=messages)
+    return replace(result, facts=facts)
+
+
+def _fit_at_once(
+    estimator: Any, method: Method, task: Task, samples: Samples, protocol: Protocol
+) -> Result:
     def measure(fitted: Any) -> float:
         return MEASURES[protocol.measure or ""](fitted, samples)
 
-    _seed_global_generators(task.seed)
-    estimator = estimators.build(method, task, protocol.settings, protocol.own)
-    settings = json.dumps(estimators.parameters(estimator), default=_describe)
     stopwatch = Stopwatch(measure)
     # A batch method has no basis part-way, so it enters a recovery figure as a level.
     if protocol.trace and (protocol.measure != "ev" or hasattr(estimator, "partial_fit")):
         estimators.set_known(estimator, {"callback": stopwatch})
     # A copy, since a method may work in place. A typed table keeps its types.
     X = samples.X.copy() if hasattr(samples.X, "columns") else samples.X.astype(method.dtype)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("default")
-        stopwatch.start()
-        found, fit_seconds, label_seconds = _timed(estimator, X, task, protocol.labels, stopwatch)
-        cpu_seconds = stopwatch.cpu_seconds
-    facts = Facts(
-        "ok",
-        fit_seconds=fit_seconds,
-        label_seconds=label_seconds,
-        cpu_seconds=cpu_seconds,
-        peak_mb=peak_mb(),
-        dtype=np.dtype(method.dtype).name,
-        settings=settings,
-        warnings="; ".join(list(dict.fromkeys(str(each.message) for each in caught))[:3]),
-    )
+    stopwatch.start()
+    found, fit_seconds, label_seconds = _timed(estimator, X, task, protocol.labels, stopwatch)
+    cpu_seconds = stopwatch.cpu_seconds
+    facts = Facts("ok", "", fit_seconds, label_seconds, peak_mb(), cpu_seconds=cpu_seconds)
     arrays = atoms(estimator) if protocol.atoms else {}
     if protocol.labels:
-        arrays["labels"] = _checked_labels(found, task.n_samples)
+        arrays["labels"] = estimators.checked_labels(found, task.n_samples)
     if protocol.measure:
         value = measure(estimator)
         facts = (
@@ -181,12 +196,3 @@ def _describe(setting: Any) -> Any:
     if isinstance(setting, np.generic):
         return setting.item()
     return getattr(setting, "__name__", None) or repr(setting)[:200]
-
-
-def _checked_labels(found: Any, n_samples: int) -> np.ndarray:
-    labels = np.asarray(found)
-    if labels.shape != (n_samples,):
-        raise ValueError(f"labels of shape {labels.shape} for {n_samples} samples")
-    if labels.dtype.kind == "f" and not np.array_equal(labels, np.round(labels)):
-        raise ValueError("the labels are not whole numbers")
-    return np.unique(labels, return_inverse=True)[1].astype(np.int32)

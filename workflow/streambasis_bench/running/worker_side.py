@@ -54,8 +54,9 @@ def make(job: Job, run: Run, keeps_fit: bool) -> Made:
 
 def _fit_all(job: Job, run: Run, keeps_fit: bool) -> Made:
     arrays: dict[str, np.ndarray] = {}
+    problems = draw_problems(run.recipe, run.task.seed)  # First, as it may load a user's file too.
     method, fits, found, traceback = _method(job, run), [], {}, ""
-    for samples in draw_problems(run.recipe, run.task.seed):
+    for samples in problems:
         result = _fit(method, run, samples, keeps_fit)
         fits.append(result.facts)
         traceback = traceback or result.traceback

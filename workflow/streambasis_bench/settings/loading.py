@@ -21,7 +21,17 @@ SEED_COUNTS = ("seeds", "batch_seeds", "large_seeds", "large_batch_seeds", "desi
 # YAML 1.1, by which Snakemake reads a settings file, takes 1e-2 and 1.0e2 for text.
 WITH_EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")
 # These keys hold names, even if a name looks like a number.
-TEXTS = (*FILTERS, "method_files", "mirror", "path", "labels", "drop", "matrix", "label")
+TEXTS = (
+    *FILTERS,
+    "generator",
+    "method_files",
+    "mirror",
+    "path",
+    "labels",
+    "drop",
+    "matrix",
+    "label",
+)
 
 
 class SettingsError(ValueError):
@@ -144,12 +154,15 @@ def _experiment(
 ) -> Experiment:
     """With the data sets that join it, and the settings that reach into every experiment."""
     datasets = [*fields.get("datasets", ()), *(each for each in joins if name in joins[each])]
+    datasets += fields.get("tuned_on", ())
     if "seeds" not in fields or not (datasets or "datasets" in fields):
         raise SettingsError(f"The experiment {name!r} needs `datasets` and `seeds`.")
     counts = {key: given["seeds"] for key in SEED_COUNTS if given["seeds"] and key in fields}
     experiment = Experiment.parse({**fields, **counts, "datasets": list(dict.fromkeys(datasets))})
     if experiment.is_table and not experiment.series and (length := given["row_length"]):
-        return replace(experiment, row_length=None if length == "none" else length)
+        if length == "none":
+            return replace(experiment, row_length=None, least_entry=None)
+        return replace(experiment, row_length=length)
     return experiment
 
 
@@ -157,14 +170,19 @@ def _check_experiment(name: str, experiment: Experiment, catalog: Catalog) -> No
     check_names([*experiment.datasets, *experiment.per_dataset], catalog, "data set")
     for dataset in experiment.datasets:
         entry = catalog[dataset]
-        if experiment.measure == "ev" and entry.generator != "subspaces":
+        if experiment.measure == "ev" and entry.generator in (None, "mixture", "motions", "panel"):
             raise SettingsError(f"{name} needs true bases, which {dataset} does not have.")
-        if experiment.design_seeds and not (entry.family and entry.part):
+        if catalog[catalog.source_of(dataset)].keeps_gaps and not experiment.scenarios:
+            raise SettingsError(f"{dataset} keeps its gaps, so it can join only `streams`.")
+        if experiment.design_seeds and not (experiment.tuned_on or (entry.family and entry.part)):
             raise SettingsError(f"{dataset} needs a `family` and a `part` in order to join {name}.")
         if experiment.grid and not entry.generator:
             raise SettingsError(f"{name} has a grid, which needs generated data, not {dataset}.")
         if entry.generator:
-            known = generator_parameters(entry.generator)
+            try:
+                known = generator_parameters(entry.generator)
+            except Exception as error:  # A user's file may fail in any way.
+                raise SettingsError(f"{entry.generator} cannot be loaded: {error}") from None
             check_names([*entry.parameters, *experiment.grid], known, f"parameter of {dataset}:")
     every = {parameter for each in GENERATORS for parameter in generator_parameters(each)}
     check_names(experiment.parameters, every, f"parameter in {name}:")

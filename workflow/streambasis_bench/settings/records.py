@@ -17,16 +17,18 @@ class DatasetDesign:
 
     settings: Values = field(default_factory=dict)
     without: Sequence[str] = ()
+    one_scale: bool | None = None
 
 
 @dataclass(frozen=True)
 class Rival:
-    """How an experiment runs one of the project's own methods. panel.yaml explains the keys."""
+    """How an experiment runs one of the project's own methods. settings/*.yaml explain the keys."""
 
     grid: Sequence[Values] = ()
     families: Sequence[str] | None = None
     deterministic: bool = False
     ignores_k: bool = False
+    at_once: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Experiment:
     large_batch_seeds: int | None = None
     large_above: int | None = None
     row_length: float | None = None
+    one_scale: bool = False
+    least_entry: float | None = None
     parameters: Values = field(default_factory=dict)
     grid: Axes = field(default_factory=dict)
     sweep: Axes = field(default_factory=dict)
@@ -58,6 +62,10 @@ class Experiment:
     open_to_all: bool = False
     rivals: Mapping[str, Rival] = field(default_factory=dict)
     most_points: int | None = None
+    scenarios: Sequence[str] = ()
+    checkpoints: int = 0
+    max_rows: int | None = None
+    tuned_on: Sequence[str] = ()
 
     @classmethod
     def parse(cls, fields: Values) -> Self:
@@ -68,11 +76,21 @@ class Experiment:
     @property
     def is_table(self) -> bool:
         """Whether it scores labels and nothing else."""
-        return self.labels and not (self.measure or self.trace or self.atoms)
+        return self.labels and not (self.measure or self.trace or self.atoms or self.scenarios)
 
     def on(self, dataset: str) -> DatasetDesign:
         own = self.per_dataset.get(dataset, DatasetDesign())
-        return DatasetDesign({**self.settings, **own.settings}, own.without)
+        one_scale = self.one_scale if own.one_scale is None else own.one_scale
+        return DatasetDesign({**self.settings, **own.settings}, own.without, one_scale)
+
+    @property
+    def row_scaling(self) -> str:
+        """What is done to the rows, in words."""
+        steps = [f"shifted to a least entry of {self.least_entry:g}"] if self.least_entry else []
+        if self.row_length:
+            how = "scaled together so that the longest has" if self.one_scale else "scaled to"
+            steps.append(f"{how} length {self.row_length:g}")
+        return " and ".join(steps) or "left at their own lengths"
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def per_sample(data: Data) -> Iterator[Row]:
 
 def _cvxmf(X: np.ndarray) -> np.ndarray:
     model = OnlineConvexMF(K, n_representatives=25, alpha=0.1, max_iter=1200, random_state=0)
-    return model.set_params(cluster_on=None).fit(X).components_
+    return model.set_params(adaptive=False, cluster_on=None).fit(X).components_
 
 
 def _errors(X: np.ndarray, atoms: np.ndarray) -> str:

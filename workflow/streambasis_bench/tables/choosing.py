@@ -8,7 +8,8 @@ import pandas as pd
 
 from streambasis.analysis.io import InputError
 from streambasis.analysis.io.data import listing
-from streambasis_bench.tables.names import TABLES, dataset_name
+from streambasis_bench.results.products import TABLES
+from streambasis_bench.tables.names import dataset_name
 
 
 def name_of_file(file: str) -> str:

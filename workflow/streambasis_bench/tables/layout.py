@@ -48,12 +48,14 @@ def legend(cells: pd.DataFrame, opening: str = SEEDS_LEGEND) -> str:
 
 
 def _protocol(cells: pd.DataFrame) -> str:
-    scalings = cells[cells["row_scaling"] != ""].groupby("row_scaling", sort=False)["label"]
-    if len(scalings) == 1:
-        return f"The samples were {next(iter(scalings.groups))}."
+    cells = cells[(cells["row_scaling"] != "") & (cells["dataset"] != MEAN)]
+    if cells["row_scaling"].nunique() == 1:
+        return f"The samples were {cells['row_scaling'].iloc[0]}."
+    is_by_dataset = (cells.groupby("dataset")["row_scaling"].nunique() == 1).all()
+    names = cells["dataset"].map(dataset_name) if is_by_dataset else cells["label"]
     return " ".join(
-        f"The samples were {scaling} for {', '.join(labels.unique())}."
-        for scaling, labels in scalings
+        f"The samples were {scaling} for {', '.join(own.unique())}."
+        for scaling, own in names.groupby(cells["row_scaling"], sort=False)
     )
 
 

@@ -1,13 +1,5 @@
-"""What readers see in place of ids. The rules read this too, so it imports nothing."""
+"""What readers see in place of ids."""
 
-TABLES = {
-    "benchmarks": "Benchmarks",
-    "motion": "Motion segmentation",
-    "subspace_clustering": "Subspace clustering",
-    "labelling_time": "Labelling",
-    "matrix_factorization": "Matrix factorization",
-    "controls": "Controls",
-}
 DATASETS = {
     "mushrooms": "Mushrooms",
     "dna": "DNA",
@@ -37,6 +29,11 @@ DATASETS = {
     "cellbench-3": "CellBench-3",
     "cellbench-5": "CellBench-5",
     "hopkins155": "Hopkins155",
+    "gas": "Gas",
+    "keystroke": "Keystroke",
+    "still": "Still",
+    "switch": "Switch",
+    "rotation": "Rotation",
     "motions": "Generated motions",
     "digits": "Digits",
     "digits-600": "Digits (600 rows)",

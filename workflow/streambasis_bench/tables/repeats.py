@@ -31,7 +31,7 @@ def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     defaults |= dict.fromkeys([*METRICS, "largest_share"], np.nan)
     defaults |= {"other_machine": False, "comparable": True, "status": "ok"}
     defaults |= {"label": runs["method"], "requested": runs["dataset"]}
-    defaults["row_scaling"] = runs["row_length"].map(_scaling) if "row_length" in runs else ""
+    defaults["row_scaling"] = ""
     runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
     runs["total_seconds"] = runs["total_seconds"].fillna(
         runs["fit_seconds"] + runs["label_seconds"]
@@ -39,10 +39,6 @@ def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     if "seed" not in runs:
         runs["seed"] = runs.groupby(_ONE_RUN[:-1]).cumcount()
     return runs.reset_index(drop=True)
-
-
-def _scaling(length: float) -> str:
-    return "left at their own lengths" if pd.isna(length) else f"scaled to length {length:g}"
 
 
 def with_parts(runs: pd.DataFrame) -> pd.DataFrame:
