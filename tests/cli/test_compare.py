@@ -1,6 +1,5 @@
 """`streambasis compare`, from a file to the files that it writes."""
 
-import multiprocessing
 import os
 import re
 import shlex
@@ -136,11 +135,7 @@ def test_a_representation_gets_its_scores(compare):
     assert np.isnan(errors["kmeans"])
 
 
-@pytest.mark.parametrize("can_fork", [True, False])
-def test_each_method_file_has_its_own_helpers(compare, monkeypatch, can_fork):
-    if not can_fork:
-        monkeypatch.delattr(os, "fork")
-        monkeypatch.setattr(multiprocessing, "get_all_start_methods", lambda: ["spawn"])
+def test_each_method_file_has_its_own_helpers(compare):
     body = "import utils as late; assert late is utils; return np.arange(120) // utils.SIZE"
     files = [method_file(path, body, "import utils") for path in ("a/ma.py", "b/mb.py")]
     Path("a/utils.py").write_text("SIZE = 40")
@@ -150,17 +145,23 @@ def test_each_method_file_has_its_own_helpers(compare, monkeypatch, can_fork):
 
 
 def test_a_plain_install_skips_the_rivals_and_makes_a_table(compare):
+    extras = "snakemake cvxpy requests pooch jsonschema yaml igraph umap pynndescent river"
+    Path("site").mkdir()  # The workers must lack them too.
+    Path("site/sitecustomize.py").write_text(
+        f"import sys; sys.modules.update(dict.fromkeys({extras.split()}))"
+    )
     script = """
-import sys
-extras = "snakemake cvxpy requests psutil jsonschema yaml igraph umap pynndescent"
-sys.modules.update(dict.fromkeys(extras.split()))
 from streambasis.cli import main
 methods = "leiden,umap-kmeans,kmeans"
 assert main(f"compare cells.csv --labels kind --seeds 1 --methods {methods}".split()) == 0
 assert main(["table", "comparison/runs.csv"]) == 0
 """
     done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", script],
+        env=os.environ | {"PYTHONPATH": "site"},
+        capture_output=True,
+        text=True,
+        timeout=120,
     )
     assert done.returncode == 0, done.stderr
     assert re.search("Leiden: skipped: .*igraph", done.stderr)

@@ -1,18 +1,24 @@
-import json
+import multiprocessing
+import os
+import sys
 import textwrap
 from pathlib import Path
 
+import pandas as pd
 import pytest
+import snakemake.cli
+import yaml
 
-from streambasis_bench.datasets import prepare
-from streambasis_bench.planning import other_runs
-from streambasis_bench.planning.plan import Plan, description_of
-from streambasis_bench.results import collect
+from streambasis_bench.fingerprint import user_files
+from streambasis_bench.planning.plan import Plan
 from streambasis_bench.results.runs_file import read_runs
-from streambasis_bench.running import job, method_files
+from streambasis_bench.running.discovery import discover
+from streambasis_bench.running.isolation import Worker
+from streambasis_bench.running.job import run_job
+from streambasis_bench.running.scoring import Scorer
 from streambasis_bench.settings.loading import load_settings
-from streambasis_bench.tables import papers
 
+SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 METHOD = """
 import numpy as np
 from streambasis_baselines import Method
@@ -46,32 +52,59 @@ def method_file(tmp_path, monkeypatch):
     return write
 
 
+def _snakemake(arguments, log):
+    with open(log, "w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+        sys.stdout = sys.stderr = file
+        snakemake.cli.main(arguments)
+
+
 @pytest.fixture
-def drive(tmp_path, monkeypatch):
-    """Make what the rules would, without the cost of starting Snakemake and its processes."""
+def drive(tmp_path, tmp_path_factory, monkeypatch):
+    """Ask Snakemake for the runs in results/FOLDER, or for a `target`, and return the runs.
+
+    It starts in a fork, which has the methods imported already. Its output is in `drive.log`.
+    """
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("sys.dont_write_bytecode", True)
-    monkeypatch.setattr(other_runs, "SHIPPED_RUNS", tmp_path / "none.csv")
+    discover()
+    scratch = tmp_path_factory.mktemp("snakemake")
 
-    def run(scale="quick", reverse=False, **changes):
-        method_files.forget()
-        settings = load_settings(changes)
-        plan = Plan(settings, scale)
-        for path in plan.stale:
-            Path(path).unlink()
-        plan.write_descriptions()
-        fresh = [status for status in plan.statuses if not Path(status).exists()]
-        for status in fresh:
-            prepare.main(description_of(status), status, settings.mirror or "")
-            Path(status).with_suffix(".used.json").write_text("{}")
-        for listing in plan.listings[:: -1 if reverse else 1]:
-            if fresh or not Path(listing).exists():
-                method_files.forget()  # As in a new process.
-                job.main(description_of(listing), listing, "retry" * settings.retry)
-        collect.main(plan.description, str(plan.results))
-        papers.main(str(plan.results))
-        assert json.loads((plan.results / "plan.json").read_text())["listings"] == plan.listings
-        return read_runs(plan.results)
+    def run(folder="quick", target=None, fails=False, **changes):
+        (scratch / "settings.yaml").write_text(yaml.safe_dump(changes, sort_keys=False))
+        targets = (target or f"results/{folder}/runs.csv").split()
+        flags = ["-s", str(SNAKEFILE), "--cores", "2", "--configfile", f"{scratch}/settings.yaml"]
+        arguments = [*targets, *flags, "--scheduler", "greedy"], run.log
+        process = multiprocessing.get_context("fork").Process(target=_snakemake, args=arguments)
+        process.start()
+        process.join()
+        logs = (path.read_text() for path in [run.log, *Path().glob("results/**/*.log")])
+        assert bool(process.exitcode) == fails, "\n".join(logs)
+        return None if fails or "--dry-run" in targets else read_runs(Path("results", folder))
 
-    yield run
-    method_files.forget()
+    run.log = scratch / "log"
+    return run
+
+
+@pytest.fixture(autouse=True)
+def own_folder_of_modules(monkeypatch):
+    """Users' files of one test must not be found by the next."""
+    monkeypatch.setattr(user_files, "_folders", user_files._Folders())
+    yield
+    user_files.set_aside()
+
+
+@pytest.fixture
+def make_runs(tmp_path, monkeypatch):
+    """The runner alone, on generated data: the rows of every run that the settings ask for."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(scale="quick", series="", **changes):
+        plan, rows = Plan(load_settings(changes), scale, series), []
+        for planned in plan.jobs.values():
+            with Worker() as worker:
+                listed = run_job(planned.job, worker)
+            rows += [row for each in listed for row in Scorer(plan.results).rows(each)]
+        return pd.DataFrame(rows)
+
+    return run

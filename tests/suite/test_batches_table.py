@@ -1,26 +1,32 @@
 """The table of cells in batches."""
 
-import anndata
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
-from streambasis_bench.panel import batches
+
+from streambasis_bench.datasets.panel_sets import BATCHES
 
 
-def test_every_correction_is_scored_with_both_methods(monkeypatch):
-    monkeypatch.setattr(batches, "SEEDS", [0])
-    random, kinds, plates = np.random.default_rng(0), np.arange(60) // 20, []
-    for plate in 0, 1:
+def test_every_correction_is_scored_and_missing_data_are_named(drive):
+    random, kinds, files = np.random.default_rng(0), np.arange(60) // 20, {}
+    Path("mirror/cellbench").mkdir(parents=True)
+    for plate, name in enumerate(BATCHES["three-lines"]):
         means = np.where(np.arange(260) // 20 == kinds[:, None], 9, 1)
         means[:, 60 + 100 * plate : 160 + 100 * plate] *= 6
-        obs = {"kind": kinds, "is_single": np.arange(60) > 0}
-        plates.append(anndata.AnnData(random.poisson(means).astype(float), obs))
-    cells = batches.summarise(pd.DataFrame(batches.scores(plates)).assign(dataset="made-up"))
+        cells = [f"cell{number}" for number in range(60)]
+        parts = {
+            "count": pd.DataFrame(random.poisson(means).T, [f"g{i}" for i in range(260)], cells),
+            "metadata": pd.DataFrame({"cell_line_demuxlet": kinds}, cells),
+        }
+        for part, table in parts.items():
+            table.to_csv(f"mirror/cellbench/{name}.{part}.csv.gz", index_label=False)
+            files[f"{name}.{part}.csv.gz"] = {"checksums": []}
+    own = {"batches.three-lines": {"files": files}}
+    chosen = {"methods": "neighbor-cut", "datasets": "three-lines,five-lines", "seeds": 1}
+    drive("paper/batches", "batches", mirror="mirror", data=own, **chosen)
+    cells = pd.read_csv("results/paper/paper_tables/batches.csv")
     given = cells.query("track == 'given'").set_index("method")["mean"]
-    assert len(cells) == 12 and given["none+neighbor-cut"] < 0.7 < given["aligned+neighbor-cut"]
-
-
-def test_without_the_data_the_table_is_left_out(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    batches.main("results", str(tmp_path / "empty"))
-    assert "RNAmix_celseq2.count.csv.gz" in (tmp_path / "results/panel/batches.txt").read_text()
-    assert not (tmp_path / "paper_tables").exists()
+    assert len(cells) == 6 and given["none+neighbor-cut"] < 0.7 < given["aligned+neighbor-cut"]
+    assert "sc_celseq2_5cl_p1.count.csv.gz" in drive.log.read_text()
+    assert not Path("paper_tables").exists()

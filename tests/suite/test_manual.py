@@ -1,4 +1,4 @@
-"""The pages on adding a method, run as they are written, but without starting Snakemake."""
+"""The pages on adding a method, run as they are written."""
 
 import re
 import shlex
@@ -11,13 +11,12 @@ import pandas as pd
 import pytest
 import yaml
 
-from streambasis_bench import cli
-from streambasis_bench.claims import table as claims_table
+from streambasis import cli
 from streambasis_bench.datasets.generators import mixture
-from streambasis_bench.running import own_claims
 
 DOCS = Path(__file__).parents[2] / "docs"
 RESULTS = Path("results/quick")
+CHECKS = RESULTS / "claims/method_checks.csv"
 
 
 def blocks(page, language):
@@ -25,10 +24,7 @@ def blocks(page, language):
 
 
 def verdicts():
-    (description,) = RESULTS.glob("jobs/claims-*.todo.json")
-    own_claims.main(str(description), str(RESULTS / "claims/method_checks.csv"))
-    claims_table.main(RESULTS)
-    return pd.read_csv(RESULTS / "paper_tables/claims.csv", index_col="id")["verdict"]
+    return pd.read_csv(CHECKS, index_col="id")["verdict"]
 
 
 def test_the_examples_of_the_reference_run(drive):
@@ -38,7 +34,7 @@ def test_the_examples_of_the_reference_run(drive):
     np.savetxt("cells.csv", rows, "%g", ",", header="a,b,c,d,e,f,g,h,i,j,type", comments="")
     settings = yaml.safe_load("".join(blocks("extending.md", "yaml")))
     settings |= {"method_files": "mine.py,ridge.py", "methods": "mine,birch,ridge"}
-    runs = drive(**settings, datasets="cells", seeds=1)
+    runs = drive(target=f"{RESULTS}/runs.csv {CHECKS}", **settings, datasets="cells", seeds=1)
     assert set(runs["status"]) == {"ok"}
     assert set(runs["method"]) == {"mine", "birch", "ridge"}
     assert runs.query("method != 'ridge'")["accuracy"].min() > 0.9
@@ -57,7 +53,8 @@ def test_a_new_method_goes_all_the_way_to_a_table_that_compiles(drive):
     settings = yaml.safe_load(Path(reproduce[reproduce.index("--configfile") + 1]).read_text())
     settings |= dict(pair.split("=") for pair in reproduce[reproduce.index("--config") + 1 :])
 
-    runs = drive(reproduce[2], **settings, seeds=1).query("method == 'hollow'")
+    targets = f"{RESULTS}/runs.csv {RESULTS}/paper_tables/motion.md {CHECKS}"
+    runs = drive(reproduce[2], targets, **settings, seeds=1).query("method == 'hollow'")
     assert set(runs["status"]) == {"ok"}
     assert set(runs.groupby("dataset")["point"].nunique()) == {3}
     assert runs[["subspace_error", "connectivity"]].notna().all(axis=None)

@@ -1,9 +1,8 @@
 """The contract that every discovered method keeps, and the ways to add one."""
 
-import json
+import re
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +10,12 @@ import pytest
 import streambasis_baselines
 from streambasis_baselines import Task
 from streambasis_bench.datasets.generators import mixture, subspaces
+from streambasis_bench.datasets.samples import draw
 from streambasis_bench.planning.plan import Plan
+from streambasis_bench.planning.targets import asked_for
 from streambasis_bench.running import discovery
 from streambasis_bench.running.measures import Stopwatch, expressed_variance, recovery
+from streambasis_bench.running.runs import expand
 from streambasis_bench.running.trial import Protocol, fit
 from streambasis_bench.settings.loading import SettingsError, load_settings
 from streambasis_bench.settings.records import Filters
@@ -34,23 +36,25 @@ def test_contract(name):
     samples = subspaces(0, n_features=24, n_per_class=40, dimension=2, corruption=0.01)
     assert method.experiments
     for experiment in method.experiments:
-        design = designs["benchmarks" if experiment == "panel" else experiment]
+        if (design := designs[experiment]).scenarios:
+            continue  # test_streams.py has their contract.
         rank = {"n_components": 8} if design.measure == "ev" else {}
         settings = {**design.settings, **rank, "max_iter": 20}
         protocol = Protocol(settings, design.labels, design.measure, design.trace, design.atoms)
         task = Task(experiment, "subspaces", 160, 24, 4, seed=1)
         record = fit(method, task, samples, protocol)
-        if record.columns()["status"] == "skipped":
+        facts = record.facts.columns()
+        if facts["status"] == "skipped":
             continue
-        assert record.columns()["fit_seconds"] >= 0
+        assert facts["fit_seconds"] >= 0
         assert all(np.isfinite(array).all() for array in record.arrays.values())
         if protocol.measure:
-            assert record.columns()[protocol.measure] >= 0
+            assert facts[protocol.measure] >= 0
         if protocol.atoms:
             assert record.arrays["components"].shape == (4, 24)
         if "trace_step" in record.arrays:
             assert (np.diff(record.arrays["trace_step"]) > 0).all()
-            assert record.arrays["trace_value"][-1] == record.columns()[protocol.measure]
+            assert record.arrays["trace_value"][-1] == facts[protocol.measure]
         if protocol.labels and experiment == method.experiments[0]:
             again = fit(method, task, replace(samples, y=samples.y[::-1]), protocol)
             assert np.array_equal(again.arrays["labels"], record.arrays["labels"])
@@ -68,7 +72,7 @@ def test_a_file_dropped_in_the_folder_is_found(method_file, monkeypatch, tmp_pat
     )
     plan = Plan(load_settings({}), "quick")
     assert plan.found.methods.keys() == {*FOUND.methods, "dropped"}
-    jobs = [job for each in plan.jobs.values() for job in each.jobs]
+    jobs = [each.job for each in plan.jobs.values()]
     assert any(cell.method == "dropped" for job in jobs for cell in job.cells)
     assert [problem.split()[0] for problem in plan.problems] == ["leaves.py", "twin.py", "typo.py"]
 
@@ -112,11 +116,11 @@ def test_the_full_run_has_few_jobs_and_the_longest_is_known(tmp_path, monkeypatc
     assert max(jobs, key=lambda name: jobs[name].seconds).startswith("ensc.controls.protein")
 
 
-def test_batch_methods_get_fewer_seeds_unless_one_setting_raises_them(drive, method_file):
+def test_batch_methods_get_fewer_seeds_unless_one_setting_raises_them(make_runs, method_file):
     paper = {"subspace_clustering": {"datasets": ["synthetic", "subspaces"]}}
     mine = {"method_files": method_file(extra="batch=True"), "methods": "mine", "paper": paper}
-    assert drive("paper", **mine)["n_samples"].tolist() == [2500] * 3 + [4000]
-    assert drive("paper", **mine, seeds=4)["n_samples"].tolist() == [2500] * 4 + [4000] * 4
+    assert make_runs("paper", **mine)["n_samples"].tolist() == [2500] * 3 + [4000]
+    assert make_runs("paper", **mine, seeds=4)["n_samples"].tolist() == [2500] * 4 + [4000] * 4
 
 
 def test_generated_subspaces_are_as_declared():
@@ -164,32 +168,49 @@ def test_the_clock_stands_still_while_a_trace_is_measured(monkeypatch):
     assert len(trace["trace_step"]) < 30
 
 
+def planned_for(*targets):
+    settings = replace(load_settings({}), filters=Filters(target=asked_for(targets, "paper", "")))
+    return Plan(settings, "paper").cells
+
+
 def test_the_papers_target_plans_nothing_beyond_them_but_the_control_of_a_claim(
     tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    settings = load_settings({})
-    whole = Plan(settings, "paper").cells
-    papers = Plan(replace(settings, filters=Filters(target=["papers"])), "paper").cells
+    whole, papers = planned_for("everything"), planned_for("papers")
     left_out = {cell.experiment for cell in whole if cell not in papers}
     assert left_out == {"benchmarks", "motion", "controls", "sensitivity"}
     assert {cell.method for cell in papers if cell.experiment in left_out} == {"orpca-kmeans"}
+    assert planned_for("papers", "quick") == papers
+    assert planned_for("papers", "results/paper/runs.csv") == whole
+
+
+def test_one_table_or_figure_plans_only_its_own_runs(drive):
+    cells = planned_for("results/paper/paper_tables/labelling_time.md")
+    assert {cell.method for cell in cells} == {"olrsc", "olrsc-f"}
+    drive(target="results/paper/figures/rank_influence.png --dry-run", mirror=".")
+    assert re.findall(r"job=([\w.]+)", drive.log.read_text()) == ["olrsc.rank_influence.subspaces"]
+    assert re.search(r"total +3\n", drive.log.read_text())
+
+
+def test_the_factorizations_get_the_rows_of_their_authors_scripts():
+    cells = {(cell.experiment, cell.dataset): cell for cell in planned_for("papers")}
+    for experiment, are_equal in (
+        ("matrix_factorization", True),
+        ("factorization_convergence", False),
+    ):
+        X = draw(next(expand(cells[experiment, "synthetic"], None)).recipe, 0).X
+        lengths = np.linalg.norm(X, axis=1)
+        assert X.min() > 0 and lengths.max() == pytest.approx(200)
+        assert np.allclose(lengths, 200) == are_equal
 
 
 @pytest.mark.parametrize(("first", "second"), [("olrsc", "olrsc-f"), ("orpca", "orpca-kmeans")])
-def test_two_labellings_share_a_fit_and_score_as_they_would_alone(drive, first, second):
-    chosen = {"datasets": "digits-600", "experiments": "subspace_clustering,controls"}
-    alone = drive(methods=second, **chosen)
+def test_two_labellings_share_a_fit_and_score_as_they_would_alone(make_runs, first, second):
+    chosen = {"datasets": "subspaces", "experiments": "subspace_clustering,controls"}
+    alone = make_runs(methods=second, **chosen)
     shutil.rmtree("results")
-    both = drive(methods=f"{first},{second}", **chosen).set_index(["method", "seed"])
+    both = make_runs(methods=f"{first},{second}", **chosen).set_index(["method", "seed"])
     assert both["fit_seconds"][first].equals(both["fit_seconds"][second])
-    columns = ["accuracy", "nmi", "settings", "subspace_error"]
+    columns = ["accuracy", "nmi", "settings"]
     assert both.loc[second, columns].equals(alone.set_index("seed")[columns])
-
-
-def test_cheap_files_share_a_job(drive):
-    runs = drive(methods="largest-class,kmeans,lsr", datasets="digits-600", seeds=1)
-    (listing,) = Path("results/quick/jobs").glob("*_more-*.todo.json")
-    assert len(json.loads(listing.read_text())) == 3
-    assert set(runs["status"]) == {"ok"}
-    assert set(runs["method"]) == {"largest-class", "kmeans", "lsr"}

@@ -1,28 +1,28 @@
-"""The panel, from its plan to its tables, on the small data sets of `quick`."""
+"""The panel, from its plan to its tables, on small data sets."""
 
 import re
+import runpy
 from collections import Counter
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from scipy import sparse
-from streambasis_bench.panel import job, plan, prepare, summary, write
-from streambasis_bench.panel.figure import overview
-from streambasis_bench.panel.inputs import Drawn
-from streambasis_bench.panel.records import COMMITTED_RUNS, read_runs
+from sklearn.datasets import make_moons
 
-from streambasis_bench.datasets.entries import Entry, FileEntry
-from streambasis_bench.datasets.panel_sets import PanelSet, panel_sets
-from streambasis_bench.running import method_files
+from streambasis_bench.datasets.families import encoded
+from streambasis_bench.datasets.panel_sets import PARTS
+from streambasis_bench.planning.plan import Plan
+from streambasis_bench.results.borrowing import borrow
+from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.settings.loading import load_settings
+from streambasis_bench.tables import panel_summary as summary
 
 ROOT = Path(__file__).parents[2]
-RESULTS = Path("results/paper")
-SMALL = panel_sets("quick")
+RESULTS, COMMITTED_RUNS = Path("results/paper"), Path("paper_tables/panel_runs.csv")
+SHAPES = {"datasets": "small-shapes-design,small-shapes-test"}
 METHOD = """
 import os, time
 import numpy as np
@@ -56,69 +56,57 @@ def calls():
     return [line.split() for line in lines]
 
 
-def notes():
-    return (RESULTS / "panel/notes.txt").read_text("utf-8")
-
-
 @pytest.fixture
-def panel(tmp_path, monkeypatch):
-    """Does what the rules of `snakemake panel` would, on some families of the small data sets."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(plan, "SHIPPED_RUNS", tmp_path / "none.csv")
-    monkeypatch.setattr(write, "save", mock.Mock())  # Drawing is slow, and `quick` does it.
-    monkeypatch.setattr(write, "overview", mock.Mock())
+def panel(drive):
+    """The panel at the papers' scale, but on two small data sets of a user's."""
+    for part, seed in ("design", 0), ("test", 1):
+        X, y = make_moons(150, noise=0.06, random_state=seed)
+        np.savetxt(f"{part}.csv", np.c_[X, y], "%g", ",", header="a,b,kind", comments="")
+    place = {"labels": "kind", "family": "shapes", "experiments": []}
+    data = {f"shapes-{part}": place | {"path": f"{part}.csv", "part": part} for part in PARTS}
 
-    def run(families=("shapes",), more=(), **changes):
-        method_files.forget()
-        sets = [*(each for each in SMALL.values() if each.family in families), *more]
-        with mock.patch.dict(panel_sets("paper"), {each.name: each for each in sets}, clear=True):
-            planned = plan.PanelPlan(load_settings(changes), "paper")
-            planned.write_descriptions()
-            prepare.main("paper", planned.status.replace(".json", ".todo.json"), planned.status)
-            for listing in planned.jobs:
-                method_files.forget()
-                job.main(listing.replace(".csv", ".todo.json"), listing)
-        write.main(str(RESULTS))
+    def run(target="results/paper/paper_tables/panel.csv", **changes):
+        drive("paper/panel", target, **run.settings | changes)
         return pd.read_csv(RESULTS / "paper_tables/panel.csv").set_index(["method", "part"])
 
-    yield run
-    method_files.forget()
+    run.settings = {"data": data, "paper": {"panel": {"datasets": list(data)}}}
+    return run
 
 
 def test_the_panel_has_its_parts_and_every_new_file_is_pinned():
-    sets = panel_sets("paper").values()
+    settings = load_settings({})
+    sets = [settings.catalog[name] for name in settings.scales["paper"]["panel"].datasets]
     assert Counter(each.part for each in sets) == {"design": 68, "test": 31}
-    assert all(file.checksums for each in sets for file in each.entry.files.values() if file.urls)
-    assert [each.part for each in sets] == sorted(each.part for each in sets)
+    assert all(file.checksums for each in sets for file in each.files.values() if file.urls)
 
 
 def test_a_users_grid_is_tuned_on_the_design_part_and_ranked_beside_the_committed_rivals(panel):
-    panel(methods="kmeans", update=True)
+    panel("panel", methods="ward", update=True)
     committed = COMMITTED_RUNS.read_bytes()
     grid = {"mine": {"grid": {"eps": [0.001, 0.25]}}}
-    cells = panel(method_files=mine(), method_settings=grid, seeds=1)
-    tried = Counter((dataset, eps) for dataset, _, eps, _ in calls())
-    assert tried.keys() == {
-        *(("small-shapes-design", eps) for eps in ("5", "0.001", "0.25")),
-        *(("small-shapes-test", eps) for eps in ("5", "0.25")),
+    cells = panel("panel", method_files=mine(), method_settings=grid, seeds=1)
+    assert {(dataset, eps) for dataset, _, eps, _ in calls()} == {
+        *(("shapes-design", eps) for eps in ("5", "0.001", "0.25")),
+        *(("shapes-test", eps) for eps in ("5", "0.25")),
     }
     assert cells.loc[("mine", "test"), "mean"] == 0
     assert cells.loc[("mine+tuned", "test"), "mean"] > 0.9
-    assert cells.loc[("kmeans", "test"), "n_seeds"] == 3  # So it was not run again.
-    tests = pd.read_csv(RESULTS / "paper_tables/panel_tests.csv").query("against == 'kmeans'")
+    assert read_runs(RESULTS / "panel").query("method == 'ward'")["status"].tolist() == ["ok"] * 2
+    tests = pd.read_csv(RESULTS / "paper_tables/panel_tests.csv").query("against == 'ward'")
     assert tests.query("part == 'test'")[["wins", "losses"]].to_numpy().tolist() == [[0, 1], [1, 0]]
-    shown = overview(*write.overview.call_args.args).axes[0].get_yticklabels()
-    assert [text.get_text() for text in shown] == ["mine", "Best rival of each family", "k-means"]
+    drawn = pd.read_csv(RESULTS / "figures/panel.csv")["method"]
+    assert list(drawn.unique()) == ["mine", "mine+tuned", "+best", "ward"]
     assert COMMITTED_RUNS.read_bytes() == committed
 
 
-def test_the_example_in_the_manual_runs(panel):
+def test_the_example_in_the_manual_runs(make_runs):
     page = (ROOT / "docs/panel.md").read_text("utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
     Path("mine.py").write_text(blocks["python"])
-    cells = panel(("features",), **yaml.safe_load(blocks["yaml"]), part="design")
-    assert set(cells.loc["birch+tuned", "track"]) == {"given", "found"}
-    assert not cells["n_failed"].any()
+    chosen = {"methods": "birch", "datasets": "small-features-design"}
+    runs = make_runs("quick", "panel", **yaml.safe_load(blocks["yaml"]), **chosen)
+    assert Counter(runs["track"]) == {"given": 4, "found": 4}
+    assert set(runs["status"]) == {"ok"}
 
 
 def test_the_test_part_has_no_say_in_what_is_chosen():
@@ -146,84 +134,64 @@ def test_each_family_counts_once_and_a_gap_gives_no_mean():
     ]
 
 
-def test_a_method_gets_what_it_declares_and_no_k_where_it_must_find_it(panel):
-    declared = "finds_k=True, takes_sparse=True, takes_tables=True"
-    panel(("tables", "text"), method_files=mine(extra=declared), part="design")
+@pytest.mark.parametrize("declares", [True, False])
+def test_a_method_gets_what_it_declares_and_no_k_where_it_must_find_it(make_runs, declares):
+    extra = "['panel'], " + "finds_k=True, takes_sparse=True, takes_tables=True" * declares
+    chosen = {"methods": "mine", "datasets": "small-tables-design,small-text-design"}
+    make_runs("quick", "panel", method_files=mine(extra=extra), **chosen)
     assert {(dataset, k, kind) for dataset, k, _, kind in calls()} == {
-        (f"small-{family}-design", k, kind)
+        (f"small-{family}-design", k, kind if declares else "ndarray")
         for family, kind in (("tables", "DataFrame"), ("text", "csr_array"))
-        for k in ("3", "None")
+        for k in ("3", "None")[: 1 + declares]
     }
-    panel(("tables", "text"), method_files=mine(), part="design")
-    assert {(k, kind) for _, k, _, kind in calls()} == {("3", "ndarray")}
 
 
-@pytest.mark.parametrize(
-    ("fault", "status"),
-    [("os._exit(3)", "error"), ("1 / 0", "error"), ("time.sleep(9)", "timeout")],
-)
-def test_a_failed_run_counts_as_0_and_the_rest_go_on(panel, fault, status):
-    body = f"if task.seed == 1: {fault}"
-    own = {"mine": {"settings": {"eps": 0.25}}}
-    cells = panel(method_files=mine(body), method_settings=own, part="test", time_limit=2)
-    runs = read_runs(RESULTS / "paper_tables/panel_runs.csv")
-    assert list(runs["status"]) == ["ok", status, "ok"]
-    assert cells.loc[("mine", "test"), "mean"] == pytest.approx(runs["ari"].sum() / 3, abs=1e-6)
-    assert f"mine on small-shapes-test: {status}" in notes()
+def test_a_failed_run_counts_as_0_and_the_rest_go_on(make_runs):
+    own = {"method_files": mine("if task.seed == 1: os._exit(3)", "['panel']"), "methods": "mine"}
+    own["method_settings"] = {"mine": {"settings": {"eps": 0.25}}}
+    runs = make_runs("quick", "panel", **own, **SHAPES, part="test", seeds=3)
+    assert list(runs["status"]) == ["ok", "error", "ok"]
+    assert summary.cells_of(runs)["mean"].item() == pytest.approx(runs["ari"].sum() / 3, abs=1e-6)
 
 
-def test_runs_are_kept_until_the_method_is_edited(panel):
-    panel(method_files=mine(), part="design")
-    assert len(calls()) == 1
-    panel(method_files=mine())
-    assert {dataset for dataset, *_ in calls()} == {"small-shapes-test"}
-    panel(method_files=mine("pass"))
-    assert len(calls()) == 4
-
-
-def test_a_rival_takes_its_committed_choice_to_the_test_part(panel):
-    panel(methods="genie", part="design", update=True)
-    committed = read_runs(COMMITTED_RUNS)
-    last = committed["point"].iloc[-1]
-    committed.assign(ari=1.0 * (committed["point"] == last)).to_csv(COMMITTED_RUNS, index=False)
-    cells = panel(methods="genie", part="test", update=True)
-    assert cells.loc[("genie+tuned", "test"), "point"] == last
-    assert list(read_runs(COMMITTED_RUNS).query("part == 'test'")["point"]) == ["", last]
-
-
-def test_a_users_method_may_have_the_name_of_a_rival(panel):
-    panel(methods="ward", update=True)
-    assert set(panel(method_files=mine(name="ward"), part="design")["mean"]) == {0}
-
-
-def test_missing_data_are_named_and_nothing_is_published(panel):
-    absent = PanelSet("far", "shapes", "test", Entry("far", files={"far.csv": FileEntry()}))
-    panel(more=[absent], methods="kmeans", update=True)
-    assert "far could not be had" in notes()
-    assert not COMMITTED_RUNS.exists()
-
-
-def test_noise_is_not_scored_and_a_methods_noise_is_one_cluster(tmp_path, monkeypatch):
+def test_a_rival_takes_its_committed_choice_to_the_test_part(tmp_path, monkeypatch):
+    """The committed file is here as version 0.1.0 wrote it."""
     monkeypatch.chdir(tmp_path)
-    Path("rows.csv").write_text("x,y,class\n" + "".join(f"{i}.5,1.5,{i // 4}\n" for i in range(12)))
-    entry = Entry("rows", path="rows.csv", labels="class")
-    status = prepare.prepare([PanelSet("rows", "shapes", "design", entry, has_noise=True)], None)
-    drawn = Drawn(Path(status.datasets["rows"].folder), seed=1)
-    x = drawn.rows(mock.Mock(takes_tables=False, takes_sparse=False))[:, 0]
-    assert drawn.n_classes == 2
-    assert drawn.score(np.where(x < 8, -1, 0)) == 1
-    assert drawn.score(np.where(x < 7, -1, 0)) < 1
+    points = ["", '{"cluster__gini_threshold": 0.5}']
+    old = {"dataset": "sipu-jain", "track": "given", "method": "genie", "point": points, "seed": 0}
+    old |= {"family": "shapes", "part": "design", "label": "Genie", "status": "ok", "reason": ""}
+    COMMITTED_RUNS.parent.mkdir()
+    pd.DataFrame(old | {"ari": [0.5, 0.6], "n_found": 2}).to_csv(COMMITTED_RUNS, index=False)
+    plan = Plan(load_settings({"methods": "genie", "part": "test"}), "paper", "panel")
+    assert {cell.columns["part"] for cell in plan.cells} == {"test"}
+    chosen = [cell.points for cell in plan.cells if cell.columns["family"] == "shapes"]
+    assert chosen == [{"given": [{"cluster__gini_threshold": 0.5}]}] * 10
+    assert [row["ari"] for row in borrow(plan.scoring, ())[0]] == [0.5, 0.6]
+
+
+def test_noise_is_not_scored_and_missing_data_are_named(drive):
+    Path("rows.csv").write_text("x,y,kind\n" + "".join(f"{i}.5,1.5,{i // 4}\n" for i in range(12)))
+    place = {"labels": "kind", "family": "shapes", "part": "design", "experiments": []}
+    data = {
+        "rows": place | {"path": "rows.csv", "has_noise": True},
+        "far": place | {"path": "no.csv"},
+    }
+    own = {"method_files": mine("return np.where(X[:, 0] < 8, -1, 0)"), "data": data}
+    runs = drive("paper/panel", **own, paper={"panel": {"datasets": ["rows", "far"]}})
+    assert runs.loc[0, ["n_clusters", "ari", "n_found"]].tolist() == [2, 1, 2]
+    assert "far could not be had" in drive.log.read_text()
 
 
 def test_a_table_is_filled_standardized_and_one_hot():
     table = pd.DataFrame({"x": [1, np.nan, 3, 2], "c": pd.Categorical(["a", "b", None, "b"])})
     z = 1.5**0.5
     expected = [[-z, 1, 0], [0, 0, 1], [z, 0, 1], [0, 0, 1]]
-    np.testing.assert_allclose(prepare.encoded(table), expected)
+    np.testing.assert_allclose(encoded(table), expected)
 
 
 def test_a_row_of_the_design_part_is_found_in_the_test_part_with_its_columns_shuffled():
     X = np.random.default_rng(0).poisson(8, (40, 300))
     other = np.vstack([X[:2, ::-1], X[2:] + np.eye(38, 300, dtype=int)])
-    shared = set(prepare.row_signatures(X)) & set(prepare.row_signatures(sparse.csr_array(other)))
+    signatures = runpy.run_path(ROOT / "workflow/scripts/panel_overlap.py")["row_signatures"]
+    shared = set(signatures(X)) & set(signatures(sparse.csr_array(other)))
     assert len(shared) == 2

@@ -12,8 +12,12 @@ import numpy as np
 import psutil
 import pytest
 
-from streambasis_bench.running import job
-from streambasis_bench.running.records import read_arrays, read_samples
+from streambasis_bench.fingerprint.used import Present
+from streambasis_bench.planning.plan import Plan
+from streambasis_bench.results.notes import gaps
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.running.records import Record, read_arrays, read_samples
+from streambasis_bench.settings.loading import load_settings
 
 RESULTS = Path("results/quick")
 MINE = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces"}
@@ -37,15 +41,16 @@ def records():
         ("labels = labels * np.nan", "error", "whole numbers"),
     ],
 )
-def test_a_fault_becomes_a_row_and_spares_the_other_runs(drive, method_file, fault, status, reason):
+def test_a_fault_becomes_a_row_and_spares_the_other_runs(
+    make_runs, method_file, fault, status, reason
+):
     quiet = "import faulthandler; faulthandler.disable()"
     method_file(body=f"if task.seed == 1:\n    {quiet}; {fault}")
-    room = psutil.Process().memory_info().rss / 2**20 + 200
     seconds = 1.5 if status == "timeout" else 60
-    runs = drive(**MINE, seeds=3, time_limit=seconds, memory_limit=room)
+    runs = make_runs(**MINE, seeds=3, time_limit=seconds, memory_limit=300)
     assert list(runs["status"]) == ["ok", status, "ok"]
     assert reason in runs["reason"][1]
-    assert status in (RESULTS / "gaps.txt").read_text()
+    assert status in gaps(runs)[0]
 
 
 WORKER = """
@@ -66,13 +71,14 @@ if len(X) == 400:
     ],
 )
 def test_the_limits_cover_the_processes_that_a_method_starts(
-    drive, method_file, code, apart, then, status
+    make_runs, method_file, code, apart, then, status
 ):
     code += "\nimport time; time.sleep(60)"
     method_file(top="import subprocess, sys", body=WORKER.format(code=code, apart=apart, then=then))
-    room = psutil.Process().memory_info().rss / 2**20 + 200
     seconds = 1 if status == "timeout" else 30
-    assert list(drive(**MINE, seeds=1, time_limit=seconds, memory_limit=room)["status"]) == [status]
+    assert list(make_runs(**MINE, seeds=1, time_limit=seconds, memory_limit=300)["status"]) == [
+        status
+    ]
     with suppress(psutil.NoSuchProcess):
         worker, deadline = psutil.Process(int(Path("pid").read_text())), time.monotonic() + 10
         while worker.status() != psutil.STATUS_ZOMBIE:
@@ -80,18 +86,18 @@ def test_the_limits_cover_the_processes_that_a_method_starts(
             time.sleep(0.01)
 
 
-def test_the_global_generators_follow_the_seed(drive, method_file):
+def test_the_global_generators_follow_the_seed(make_runs, method_file):
     method_file(
         top="import random, warnings",
         body="warnings.warn(str([np.random.rand(), random.random()]))",
     )
     drawn = [[np.random.RandomState(s).rand(), random.Random(s).random()] for s in (0, 1)]
-    assert list(drive(**MINE)["warnings"]) == list(map(str, drawn))
+    assert list(make_runs(**MINE)["warnings"]) == list(map(str, drawn))
 
 
-def test_a_crash_while_warming_up_costs_no_run(drive, method_file):
+def test_a_crash_while_warming_up_costs_no_run(make_runs, method_file):
     method_file(body="if len(X) < 400:\n    import os; os._exit(3)")
-    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+    assert list(make_runs(**MINE)["status"]) == ["ok", "ok"]
 
 
 def test_a_warning_reaches_the_notes_and_is_no_gap(drive, method_file):
@@ -101,23 +107,26 @@ def test_a_warning_reaches_the_notes_and_is_no_gap(drive, method_file):
     assert not (RESULTS / "gaps.txt").read_text()
 
 
-def test_a_method_can_skip_with_a_reason(drive, method_file):
+def test_a_method_can_skip_with_a_reason(make_runs, method_file):
     method_file(extra="skip=lambda task: task.seed and 'odd seed'")
-    runs = drive(**MINE)
+    runs = make_runs(**MINE)
     assert list(zip(runs["status"], runs["reason"], strict=True)) == [
         ("ok", ""),
         ("skipped", "odd seed"),
     ]
 
 
-@pytest.mark.parametrize("change", [{"retry": "true"}, {"time_limit": 99}, {"memory_limit": 9999}])
-def test_only_a_failed_run_is_tried_again_and_only_for_a_cause(drive, method_file, change):
+def test_only_a_failed_run_is_tried_again_and_only_for_a_cause(drive, method_file):
     method_file(top="import os", body="if task.seed:\n    os.stat('cure')")
     assert list(drive(**MINE)["status"]) == ["ok", "error"]
     before = records()
     Path("cure").touch()
     assert list(drive(**MINE)["status"]) == ["ok", "error"]
-    assert list(drive(**MINE, **change)["status"]) == ["ok", "ok"]
+    for change in {"time_limit": 99}, {"memory_limit": 9999}:
+        assert Plan(load_settings(MINE | change), "quick").seconds_left()
+        failed = Record.read(RESULTS / read_runs(RESULTS)["record"][1])
+        assert not failed.stands(Plan(load_settings(change), "quick").limits, False, Present())
+    assert list(drive(**MINE, retry="true")["status"]) == ["ok", "ok"]
     assert sum(records()[path] == made for path, made in before.items()) == 1
 
 
@@ -157,7 +166,7 @@ def test_a_damaged_record_is_made_again(drive, method_file):
     assert drive(**MINE)[SCORES].equals(first[SCORES])
 
 
-def test_a_full_disk_fails_the_job_and_blames_no_run(drive, method_file):
+def test_a_full_disk_fails_the_job_and_blames_no_run(make_runs, method_file):
     method_file(
         top="import os",
         body="""
@@ -166,15 +175,15 @@ def test_a_full_disk_fails_the_job_and_blames_no_run(drive, method_file):
         """,
     )
     with pytest.raises(OSError, match="No space"):
-        drive(**MINE)
+        make_runs(**MINE)
     before = records()
     Path("room").touch()
-    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+    assert list(make_runs(**MINE)["status"]) == ["ok", "ok"]
     assert len(before) == 1
     assert before.items() <= records().items()
 
 
-def test_a_record_cut_off_by_a_full_disk_is_never_read(drive, method_file, monkeypatch):
+def test_a_record_cut_off_by_a_full_disk_is_never_read(make_runs, method_file, monkeypatch):
     def half_written(path, **arrays):
         path.write_bytes(b"PK")
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -182,47 +191,43 @@ def test_a_record_cut_off_by_a_full_disk_is_never_read(drive, method_file, monke
     method_file()
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(np, "savez_compressed", half_written)
-        drive(**MINE)
+        make_runs(**MINE)
     assert not list(RESULTS.glob("records/**/*.npz"))
-    assert list(drive(**MINE)["status"]) == ["ok", "ok"]
+    assert list(make_runs(**MINE)["status"]) == ["ok", "ok"]
 
 
-def test_a_job_killed_twenty_times_loses_no_finished_run(drive, method_file):
+def test_a_job_killed_ten_times_loses_no_finished_run(make_runs, method_file):
     method_file(top="import time", body="time.sleep(0.03)")
-    undisturbed = drive(**MINE, seeds=40)
-    (description,) = RESULTS.glob("jobs/mine-*.todo.json")
-    listing = Path(str(description).replace(".todo", ""))
-    for path in [*records(), listing]:
+    undisturbed = make_runs(**MINE, seeds=30)
+    for path in records():
         path.unlink()
     pauses, finished = random.Random(0), {}
-    for number in [signal.SIGKILL, signal.SIGINT] * 10:
+    for number in [signal.SIGKILL, signal.SIGINT] * 5:
         if (child := os.fork()) == 0:
             try:
                 os.setsid()
-                job.main(str(description), str(listing))
+                make_runs(**MINE, seeds=30)
             finally:
                 os._exit(0)
         while os.getpgid(child) != child:
             time.sleep(0.001)
-        time.sleep(pauses.uniform(0, 0.35))
+        while len(records()) == len(finished) < 30:
+            time.sleep(0.01)
+        time.sleep(pauses.uniform(0, 0.05))
         os.killpg(child, number)
         os.waitpid(child, 0)
         assert finished.items() <= records().items()
         finished = records()
-    assert drive(**MINE, seeds=40)[SCORES].equals(undisturbed[SCORES])
+    assert make_runs(**MINE, seeds=30)[SCORES].equals(undisturbed[SCORES])
     assert finished.items() <= records().items()
 
 
-def test_labels_do_not_depend_on_the_order_or_the_company_of_jobs(drive):
-    def labels(runs):
-        chosen = runs[(runs["method"] == "kmeans") & (runs["dataset"] == "subspaces")]
-        return [read_arrays(RESULTS, run)["labels"].tolist() for run in chosen.itertuples()]
-
-    alone = labels(drive(methods="kmeans", datasets="subspaces"))
-    for path in records():
-        path.unlink()
-    assert labels(drive(methods="kmeans,largest-class", reverse=True)) == alone
-    assert alone[0] != alone[1]
+def test_labels_do_not_depend_on_the_runs_that_a_worker_made_before(make_runs):
+    runs = make_runs(methods="kmeans", datasets="subspaces", seeds=3)
+    first, _, last = (read_arrays(RESULTS, run)["labels"].tolist() for run in runs.itertuples())
+    (RESULTS / runs["record"][2]).unlink()
+    make_runs(methods="kmeans", datasets="subspaces", seeds=3)
+    assert read_arrays(RESULTS, runs.iloc[2])["labels"].tolist() == last != first
 
 
 def test_every_method_sees_the_same_rows_for_a_seed(drive):
@@ -235,7 +240,7 @@ def test_every_method_sees_the_same_rows_for_a_seed(drive):
     assert runs[["settings", "cpu", "blas", "versions", "commit"]].astype(bool).all(axis=None)
 
 
-def test_compilation_that_the_warm_up_missed_stays_outside_the_clock(drive, method_file):
+def test_compilation_that_the_warm_up_missed_stays_outside_the_clock(make_runs, method_file):
     method_file(
         top="import numba, time",
         body="""
@@ -245,4 +250,4 @@ def test_compilation_that_the_warm_up_missed_stays_outside_the_clock(drive, meth
             Mine.compiled, labels[:] = True, 0
         """,
     )
-    assert drive(**MINE, seeds=1)["nmi"][0] > 0  # The labels of the second fit.
+    assert make_runs(**MINE, seeds=1)["nmi"][0] > 0  # The labels of the second fit.

@@ -12,10 +12,11 @@ import pytest
 
 from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.fingerprint.used import Present, Used, package_state
-from streambasis_bench.planning import other_runs
-from streambasis_bench.planning.other_runs import SHIPPED_RUNS
+from streambasis_bench.planning.plan import Plan
+from streambasis_bench.results.borrowing import borrow
 from streambasis_bench.results.copy_out import publish
 from streambasis_bench.results.runs_file import COLUMNS, read_runs
+from streambasis_bench.settings.loading import load_settings
 
 QUICK, PAPER, COMMITTED = Path("results/quick"), Path("results/paper"), Path("paper_tables")
 MINE = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces", "seeds": 1}
@@ -29,32 +30,32 @@ def edit_in_place(path, text):
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
 
 
-@pytest.mark.parametrize(
-    ("file", "value"),
-    [
-        ("helper.py", "__import__('helper').K"),
-        ("package/__init__.py", "__import__('package').K"),
-        ("namespace/deep/part.py", "importlib.import_module('namespace.deep.part').K"),
-        ("elsewhere/editable.py", "__import__('editable').K"),
-        ("weights.txt", "np.loadtxt('weights.txt', int, usecols=2)"),
-    ],
-)
-def test_an_edit_to_anything_that_a_run_used_redoes_it(
-    drive, method_file, monkeypatch, file, value
-):
-    (path := Path(file)).parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("K = 1")
-    monkeypatch.syspath_prepend("elsewhere")
-    monkeypatch.setattr("sys.dont_write_bytecode", False)
-    # Only the real run loads it, and only on demand.
-    method_file(
-        top="import importlib, warnings", body=f"len(X) < 400 or warnings.warn(str({value}))"
-    )
-    first = drive(**MINE)
+USES = {
+    "helper.py": "__import__('helper').K",
+    "package/__init__.py": "__import__('package').K",
+    "namespace/deep/part.py": "importlib.import_module('namespace.deep.part').K",
+    "elsewhere/editable.py": "__import__('editable').K",
+    "weights.txt": "np.loadtxt('weights.txt', int, usecols=2)",
+}
+
+
+def test_an_edit_to_anything_that_a_run_used_redoes_it(drive, method_file, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", "elsewhere", prepend=os.pathsep)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    names = [f"m{number}" for number in range(len(USES))]
+    for name, (file, value) in zip(names, USES.items(), strict=True):
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        Path(file).write_text("K = 1")
+        # Only the real run loads it, and only on demand.
+        body = f"len(X) < 400 or warnings.warn(str({value}))"
+        method_file(name, top="import importlib, warnings", body=body)
+    every = MINE | {"method_files": [f"{name}.py" for name in names], "methods": names}
+    first = drive(**every)
     Path("unrelated.py").write_text("K = 3")
-    assert drive(**MINE).equals(first)
-    edit_in_place(path, "K = 2")
-    assert (first["warnings"][0], drive(**MINE)["warnings"][0]) == ("1", "2")
+    assert drive(**every).equals(first)
+    for file in USES:
+        edit_in_place(Path(file), "K = 2")
+    assert (list(first["warnings"]), list(drive(**every)["warnings"])) == (["1"] * 5, ["2"] * 5)
 
 
 def test_an_edit_during_a_run_is_named_and_the_run_redone(drive, method_file):
@@ -120,11 +121,18 @@ def test_a_data_set_that_the_method_passes_over_is_named(drive, method_file):
 
 @pytest.fixture
 def committed(method_file):
-    """As version 0.1.0 wrote it: SSC's runs in two experiments, with no protocol."""
+    """SSC's runs in two experiments, with few columns and no version."""
+    planned = Plan(load_settings({"datasets": "synthetic"}), "paper").cells
+    protocols = {cell.experiment: cell.protocol for cell in planned}
     usual = {"dataset": "synthetic", "requested": "synthetic", "method": "ssc", "label": "SSC"}
     usual |= {"seed": 0, "status": "ok", "accuracy": 0.5, "cpu": "abacus", "other_machine": False}
-    rows = [usual | {"experiment": name} for name in ("controls", "mixture_embedding")]
-    write_csv(pd.DataFrame(rows).reindex(columns=FIRST_COLUMNS), COMMITTED / "runs.csv")
+    rows = [
+        usual | {"experiment": name, "protocol": protocols[name]}
+        for name in ("controls", "mixture_embedding")
+    ]
+    write_csv(
+        pd.DataFrame(rows).reindex(columns=[*FIRST_COLUMNS, "protocol"]), COMMITTED / "runs.csv"
+    )
     file = method_file(extra="['controls']")
     return MINE | {"method_files": file, "datasets": "synthetic", "experiments": "controls"}
 
@@ -141,10 +149,10 @@ def committed(method_file):
         ({"method_settings": {"ssc": {"settings": {"alpha": 5}}}}, False),
     ],
 )
-def test_only_an_equal_protocol_is_borrowed(drive, committed, change, borrows):
-    runs = drive("paper", **committed | change)
-    assert list(runs["method"][runs["borrowed"]]) == ["ssc"] * borrows
-    assert ("are left out" in (PAPER / "notes.txt").read_text()) != borrows
+def test_only_an_equal_protocol_is_borrowed(committed, change, borrows):
+    rows, notes = borrow(Plan(load_settings(committed | change), "paper").scoring, ())
+    assert [row["method"] for row in rows] == ["ssc"] * borrows
+    assert ("are left out" in "".join(notes)) != borrows
 
 
 def test_committed_runs_of_ones_own_data_are_borrowed_until_the_file_changes(drive, method_file):
@@ -159,8 +167,7 @@ def test_committed_runs_of_ones_own_data_are_borrowed_until_the_file_changes(dri
     assert drive("paper", **own)["borrowed"].sum() == 0
 
 
-def test_an_installed_copy_borrows_the_runs_that_it_ships(drive, committed, monkeypatch):
-    monkeypatch.setattr(other_runs, "SHIPPED_RUNS", SHIPPED_RUNS)
+def test_an_installed_copy_borrows_the_runs_that_it_ships(drive, committed):
     shutil.rmtree(COMMITTED)
     runs = drive("paper", **committed)
     assert {"kmeans", "ensc"} <= set(runs["method"][runs["borrowed"]])
@@ -175,7 +182,7 @@ def test_update_brings_some_experiments_into_the_committed_runs(drive, committed
         write_csv(pd.DataFrame({"x": [1]}), PAPER / name)
     drive("paper", **settings)
     assert "update=true" in publish(PAPER, [PAPER / name for name in names])
-    drive("paper", **settings, update="true")
+    drive("paper", target=f"{PAPER}/runs.csv {PAPER}/{names[0]}", **settings, update="true")
     message = publish(PAPER, [PAPER / name for name in names])
     assert "not made here: claims, mixture_embedding, olrsc_theory." in message
     runs = read_runs(COMMITTED).set_index("experiment")

@@ -10,7 +10,11 @@ from hypothesis import strategies as st
 
 from streambasis.analysis.explain.scores import score_labels
 from streambasis.analysis.io.csv_files import read_csv, write_csv
+from streambasis_bench.planning.plan import Plan
 from streambasis_bench.results.copy_out import publish
+from streambasis_bench.results.notes import without_rivals
+from streambasis_bench.results.runs_file import read_runs
+from streambasis_bench.settings.loading import load_settings
 from streambasis_bench.tables.layout import grid, read_cells, write_table
 from streambasis_bench.tables.papers import table_cells
 from streambasis_bench.tables.summary import summarise, verdict
@@ -147,12 +151,35 @@ def test_publishing_never_loses_a_cell(tmp_path, monkeypatch, committed, new, fi
 
 def test_one_method_is_set_beside_the_committed_runs(drive, method_file):
     committed = runs({"method": "ssc", "dataset": "iris", "label": "SSC"}, {"label": "OLRSC"})
-    write_csv(committed.assign(experiment="controls"), Path("paper_tables/runs.csv"))
+    cells = Plan(load_settings({"experiments": "controls"}), "paper").cells
+    protocols = committed["dataset"].map({cell.dataset: cell.protocol for cell in cells})
+    committed = committed.assign(experiment="controls", protocol=protocols)
+    write_csv(committed, Path("paper_tables/runs.csv"))
     Path("empty").mkdir()
     file = method_file(extra="['controls'], label='Mine'")
-    drive("paper", method_files=file, methods="mine", datasets="iris,wine", mirror="empty", seeds=1)
+    chosen = {"methods": "mine", "datasets": "iris,wine", "seeds": 1}
+    drive(
+        "paper",
+        str(PAPER / "paper_tables/controls.csv"),
+        method_files=file,
+        mirror="empty",
+        **chosen,
+    )
     times = grid(read_cells(PAPER / "paper_tables/controls.csv"), "fit_seconds")
     assert list(times["Data set"]) == ["Iris", "Iris (scikit-learn)", "Wine (scikit-learn)"]
     assert times["SSC"][0] == "2.0‡ (1)"
     assert times["Mine"][1].endswith(" (1)")
     assert "‡" not in times["Mine"][1]
+
+
+def test_a_method_on_data_that_no_rival_has_is_told_how_to_get_rivals():
+    mine = {"requested": "protein", "dataset": "protein", "status": "ok"}
+    (note,) = without_rivals([mine], [STAND_IN])
+    assert "protein-2871" in note and "datasets=protein" in note
+    assert without_rivals([mine | STAND_IN], [STAND_IN]) == []
+
+
+def test_runs_of_a_later_format_are_refused(tmp_path):
+    write_csv(runs({}).assign(version=3), tmp_path / "runs.csv")
+    with pytest.raises(ValueError, match="format version 3"):
+        read_runs(tmp_path)

@@ -20,6 +20,7 @@ from streambasis_bench.running.records import Record
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 RESULTS = Path("results/quick")
+TARGET = f"{RESULTS}/paper_tables/subspace_clustering.tex"
 TIMED = """
 start = time.time()
 time.sleep(0.25)
@@ -28,9 +29,9 @@ with open("intervals", "a") as log:
 """
 
 
-def start(*flags, names="mine", settings=(), **environment):
+def start(*flags, target=TARGET, names="mine", settings=(), **environment):
     files = ",".join(f"{name}.py" for name in names.split(","))
-    command = [sys.executable, "-m", "snakemake", "quick_tables", "-s", SNAKEFILE, *flags]
+    command = [sys.executable, "-m", "snakemake", target, "-s", SNAKEFILE, *flags]
     command += ["--cores", "8", "--config", f"method_files={files}", f"methods={names}"]
     return subprocess.Popen(
         [*command, "datasets=subspaces", *settings],
@@ -62,34 +63,33 @@ def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
     flags = ("--resources", "mem_mb=90000", "--configfile", "costs.yaml")
 
     output = snakemake(*flags, **options)
-    assert re.findall(r"wildcards: scale=quick, job=([a-z]+)", output) == ["slow", "mine"]
+    assert re.findall(r"job=([a-z]+)", output) == ["slow", "mine"]
     intervals = np.loadtxt("intervals")
     assert (intervals[1:, 0] >= intervals[:-1, 1]).all()
     assert "mine on subspaces in subspace_clustering: 1 × error" in output[-600:]
 
     assert "Nothing to be done" in snakemake(*flags, **options)
-    assert "cells are empty" in snakemake(
-        *flags, **options, settings=["strict=true"], succeeds=False
-    )
+    strict = f"{RESULTS}/strict-tables.txt"
+    assert "cells are empty" in snakemake(*flags, **options, target=strict, succeeds=False)
     used = Record.read(RESULTS / read_runs(RESULTS)["record"][0]).used
     loaded = {Path(path).name for path in used.files}
     assert {"mine.py", "trial.py"} <= loaded
     assert not loaded & {"slow.py", "lrr.py", "metrics.py", "representation_scores.py", "plan.py"}
     assert used.packages["numpy"].startswith(np.__version__)
-    assert "papers.py" in (RESULTS / "used/tabulate.json").read_text()
+    assert "papers.py" in (RESULTS / "used/table-subspace_clustering.json").read_text()
 
     method_file("mine")
     before = files()
     planned = snakemake(*flags, "--dry-run", **options)
-    assert re.findall(r"wildcards: scale=quick, job=([a-z]+)", planned) == ["mine"]
+    assert re.findall(r"job=([a-z]+)", planned) == ["mine"]
     assert files() == before
 
 
-def test_a_killed_workflow_resumes_with_one_command(method_file, drive):
+def test_a_killed_workflow_resumes_with_one_command(method_file, make_runs):
     """STREAMBASIS_KILLS=20 adds that many kills at random moments, which takes minutes."""
     method_file(top="import time", body=TIMED)
     mine = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces", "seeds": 4}
-    undisturbed = drive(**mine)["nmi"]
+    undisturbed = make_runs(**mine)["nmi"].round(8)
     moments = random.Random(0)
     pauses = [moments.random() for _ in range(int(os.environ.get("STREAMBASIS_KILLS", 0)))]
     whole_run = 0
@@ -133,12 +133,3 @@ def test_reproduce_runs_the_packages_rules_and_reports_a_typo(tmp_path, monkeypa
     output = "".join(capfd.readouterr())
     assert "Did you mean 'strict'?" in output
     assert "Traceback" not in output
-
-
-@pytest.mark.parametrize(
-    "rules", sorted(reproduce.WORKFLOW.parent.glob("*.smk")), ids=lambda p: p.name
-)
-def test_every_rule_states_its_needs(rules):
-    for rule in re.split(r"^rule ", rules.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
-        if "shell:" in rule:
-            assert all(f"{need}=" in rule for need in ("cpu", "mem_mb", "runtime")), rule

@@ -11,6 +11,9 @@ from streambasis.subspace import step
 from streambasis.subspace.estimator import SubspaceClusterer
 from streambasis.subspace.passes import Algorithm
 
+# About so many rows outweighed the ridge, on the streams that `tracking` is tuned on.
+LEAST_ROWS = 1000
+
 
 class OLRSC(SubspaceClusterer):
     """Online low-rank subspace clustering.
@@ -165,10 +168,13 @@ class OLRSC(SubspaceClusterer):
 
     def _algorithm(self) -> Algorithm:
         by_default = self.n_features_in_**-0.5
+        # A short memory is like few rows, which the ridge would shrink. So each counts as several.
+        remembered = (self.half_life or np.inf) / np.log(2)
+        weight = 1.0 if self.lambda2 else max(1.0, LEAST_ROWS / remembered)
         settings = step.OLRSCSettings(
-            float(self.lambda1),
-            float(self.lambda2 or self._scale.share * by_default),
-            float(self.lambda3 or by_default),
+            float(weight * self.lambda1),
+            float(self.lambda2 or weight * self._scale.share * by_default),
+            float(weight**0.5 * (self.lambda3 or by_default)),
             float(self.tol),
             int(self.max_coding_iter),
             exact=self.basis_update == "exact",

@@ -56,8 +56,8 @@ class Pass:
             return self.batch_size
         if not self._is_per_sample:
             # The sweep needs many steps to turn the random start, or a faded basis, into a new one.
-            remembered = min(self.state.n_seen, self.half_life or np.inf)
-            return min(self.batch_size, max(int(remembered // 8), 1))
+            most = min(self.state.n_seen / 8, (self.half_life or np.inf) / 2, self.batch_size)
+            return max(int(most), 1)
         if self.after_step or self.half_life:
             return 1
         if self.scale.follows_data:  # a probe goes alone, as it moves the threshold of the next row

@@ -34,18 +34,18 @@ def _curves(evidence: Evidence, experiment: str, score: str) -> Drawn:
     if not points:
         return no_runs()
     frame = pd.DataFrame(points, columns=[*names, "checkpoint", "rows", "score"])
-    numbers = over_seeds(frame, [*CELL, "label", "checkpoint"], rows="rows", score="score")
+    numbers = over_seeds(frame, [*CELL, "label", "checkpoint"], seen="rows", score="score")
     streams = numbers.groupby(["dataset", "scenario"], sort=False)
     figure, every = panels(streams.ngroups, 3, 1.45, extra=0.8, sharey=True)
     for axes, ((dataset, scenario), rows) in zip(every, streams, strict=True):
         spacing = max((rows["checkpoint"].max() + 1) // MARKERS, 1)
-        method_bands(axes, rows, "rows", "score", markevery=spacing, markersize=3, linewidth=0.9)
+        method_bands(axes, rows, "seen", "score", markevery=spacing, markersize=3, linewidth=0.9)
         axes.set_title(f"{dataset_name(dataset)}, {scenario}", size=8)
         axes.set_ylim(0, 1.03)
     figure.supxlabel("Rows seen", size=9)
     figure.supylabel(score, size=9)
     legend_above(figure)
-    return figure, numbers.drop(columns="rows_sd").round(4)
+    return figure, numbers.drop(columns="seen_sd").round(4)
 
 
 def tracking(evidence: Evidence) -> Drawn:

@@ -16,11 +16,11 @@ paper:
     measure: ev
     labels: false
     rivals:
-      olrsc: &half_lives {grid: [{half_life: [25, 35, 50, 70, 100, 140, 200, 400]}]}
+      olrsc: &half_lives {grid: [{half_life: [12, 18, 25, 35, 50, 70, 100, 200]}]}
       orpca: *half_lives
       incremental-pca: *half_lives
       grouse: {grid: [{step: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2]}]}
-      petrels: {grid: [{discount: [0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.997, 0.999]}]}
+      petrels: {grid: [{discount: [0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999]}]}
       grasta: {grid: [{step: [0.05, 0.15, 0.5], patience: [0.1, 0.25, null]}]}
   streams:
     series: streams
