@@ -7,7 +7,7 @@ dependencies:
   - numpy>=2.0
   - scipy>=1.15
   - scikit-learn>=1.6
-  - numba>=0.61
+  - numba>=0.61,!=0.63.0b1
   - threadpoolctl>=3.5
   - pandas>=2.2,<3
   - matplotlib-base>=3.9

@@ -112,9 +112,11 @@ class GRASTA(Tracker):
         The subspace's dimension.
     step : float
         At first a row turns the basis by at most this angle. No angle is larger than π/3.
-    patience : float, optional
+    adapts : bool
+        Whether the step changes.
+    patience : float
         The products of successive gradients are summed. When the sum passes this the step doubles,
-        when it passes the negative the step halves, and the sum starts anew. None keeps the step.
+        when it passes the negative the step halves, and the sum starts anew.
     rho : float
         The ADMM's penalty, for a row that is scaled to a mean absolute entry of 1.
     max_coding_iter : int
@@ -130,7 +132,8 @@ class GRASTA(Tracker):
         n_components: int = 2,
         *,
         step: float = 0.2,
-        patience: float | None = 0.5,
+        adapts: bool = True,
+        patience: float = 0.5,
         rho: float = 1.8,
         max_coding_iter: int = 60,
         tol: float = 1e-7,
@@ -138,6 +141,7 @@ class GRASTA(Tracker):
     ) -> None:
         self.n_components = n_components
         self.step = step
+        self.adapts = adapts
         self.patience = patience
         self.rho = rho
         self.max_coding_iter = max_coding_iter
@@ -145,9 +149,7 @@ class GRASTA(Tracker):
         self.random_state = random_state
 
     def _check_settings(self) -> None:
-        checks.check_positive(self, "step", "rho", "tol")
-        if self.patience is not None:
-            checks.check_positive(self, "patience")
+        checks.check_positive(self, "step", "patience", "rho", "tol")
         checks.check_counts(self, "max_coding_iter")
 
     def _start(self) -> None:
@@ -162,7 +164,7 @@ class GRASTA(Tracker):
         state = self.components_, self.gradient_, self.step_, self.agreement_
         coding = float(self.rho), int(self.max_coding_iter), float(self.tol)
         self.step_, self.agreement_ = _steps(
-            *state, Z, self.n_samples_seen_, coding, float(self.patience or np.inf)
+            *state, Z, self.n_samples_seen_, coding, float(self.patience if self.adapts else np.inf)
         )
 
 

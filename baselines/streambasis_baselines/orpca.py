@@ -71,7 +71,7 @@ class ORPCA(SubspaceClusterer):
     assign_labels : {"neighbors", "quadratic", "kmeans", "spectral", None}
         The spectral step runs on QQᵀ, where Q is an orthonormal basis of LRᵀ's row space.
     lambda1, lambda2 : float, optional
-        Each follows the data by default. Given `lambda2`, `lambda1` is the paper's 1/√n_features.
+        The paper has 1/√n_features for both. By default `lambda2` follows the data.
     tol : float
         A sample's coding stops when its code and error change by less than tol·n_features.
     """
@@ -119,7 +119,7 @@ class ORPCA(SubspaceClusterer):
         p = self.n_features_in_
         by_default = self._scale.share * p**-0.5
         settings = ORPCASettings(
-            float(self.lambda1 or by_default),
+            float(self.lambda1 or p**-0.5),
             float(self.lambda2 or by_default),
             float(self.tol) * p,
             int(self.max_coding_iter),

@@ -57,14 +57,14 @@ def test_generated_motions_are_told_apart(method):
 
 
 def test_the_offset_keeps_rsim_from_cutting_off_stray_points(mirror):
-    X, y, _ = hopkins_sequence(mirror / "hopkins155/kanatani2_truth.mat")
+    X, y, *_ = hopkins_sequence(mirror / "hopkins155/kanatani2_truth.mat")
     assert adjusted_rand_score(y, RSIM(2, random_state=0).fit_predict(X)) == 1
     assert adjusted_rand_score(y, RSIM(2, offset=0, random_state=0).fit_predict(X)) < 0.2
 
 
 def test_lrrs_affinity_is_that_of_the_whole_representation(authors):
     factors = LRR(3, alpha=0.3, error_norm="l21").fit(authors["X"]).representation_factors_
-    U, S, _ = np.linalg.svd(np.matmul(*factors))
+    U, S, *_ = np.linalg.svd(np.matmul(*factors))
     rows = (U * np.sqrt(S))[:, 1e-4 * S[0] < S]
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     np.testing.assert_allclose(lrr.angular_affinity(*factors, 2), (rows @ rows.T) ** 2, atol=1e-9)

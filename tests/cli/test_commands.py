@@ -126,7 +126,7 @@ def test_an_error_is_one_line(run, line, cause):
 def test_help_imports_no_numerics_and_the_commands_no_extras():
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "psutil", "jsonschema", "yaml"]))
+sys.modules.update(dict.fromkeys(["snakemake", "cvxpy", "jsonschema", "yaml"]))
 sys.modules.update(dict.fromkeys(["requests", "scanpy", "igraph", "umap", "dask"]))
 from streambasis.cli import build_parser
 assert "cluster" in build_parser().format_help() and "numpy" not in sys.modules

@@ -145,7 +145,7 @@ def test_each_method_file_has_its_own_helpers(compare):
 
 
 def test_a_plain_install_skips_the_rivals_and_makes_a_table(compare):
-    extras = "snakemake cvxpy requests pooch jsonschema yaml igraph umap pynndescent river"
+    extras = "snakemake cvxpy requests jsonschema yaml igraph umap pynndescent river"
     Path("site").mkdir()  # The workers must lack them too.
     Path("site/sitecustomize.py").write_text(
         f"import sys; sys.modules.update(dict.fromkeys({extras.split()}))"

@@ -149,7 +149,7 @@ def test_an_earlier_run_s_other_files_go_with_it(run):
     assert Path("o/atoms.csv").exists()
 
 
-@pytest.mark.parametrize("model", ["cli/version_1/cluster.npz", "neighbors/f03ccc6/table.npz"])
+@pytest.mark.parametrize("model", ["cli/version_1/cluster.npz", "released/f03ccc6/table.npz"])
 def test_a_run_of_an_earlier_release_is_replaced(run, model):
     measurements().to_csv("a.csv")
     Path("o").mkdir()

@@ -38,7 +38,7 @@ def test_the_full_pbmc_layout_is_parsed_sparse_and_leaves_no_files(tmp_path):
                 member.size = len(content)
                 archive.addfile(member, io.BytesIO(content))
     tracemalloc.start()
-    X, classes, _ = layouts.populations(paths, pbmc)
+    X, classes, *_ = layouts.populations(paths, pbmc)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert X.shape == (sum(sizes), 32738)
@@ -52,7 +52,7 @@ def test_the_parts_of_a_libsvm_matrix_share_their_columns(tmp_path):
     paths = [tmp_path / "train", tmp_path / "test"]
     paths[0].write_bytes(b"1 0:1 2: .5\r\n2 1:3\r\n")
     paths[1].write_bytes(b"2 1:4\n")
-    X, classes, _ = layouts.libsvm(paths, Entry("toy"))
+    X, classes, *_ = layouts.libsvm(paths, Entry("toy"))
     assert X.toarray().tolist() == [[1, 0, 0.5], [0, 3, 0], [0, 4, 0]]
     assert classes.tolist() == ["1", "2", "2"]
 
@@ -73,12 +73,12 @@ def test_plates_are_joined_by_the_names_of_genes_and_cells(tmp_path):
     paths = [tmp_path / f"{index}.csv" for index in range(4)]
     for path, text in zip(paths, texts, strict=True):
         path.write_text(text)
-    X, classes, _ = layouts.cellbench(paths, Entry("toy"))
+    X, classes, *_ = layouts.cellbench(paths, Entry("toy"))
     assert (X.tolist(), classes.tolist()) == ([[1, 5], [2, 6], [8, 7]], ["A", "B", "C"])
 
 
 def test_usps_is_blurred_into_the_copy_that_the_paper_used(mirror, formats):
-    X, y, _ = layouts.usps([mirror / "usps/zip.test.gz"], CATALOG["usps"])
+    X, y, *_ = layouts.usps([mirror / "usps/zip.test.gz"], CATALOG["usps"])
     expected, classes = load_svmlight_file(str(formats / "libsvm_usps_test_first299"))
     assert np.abs(X[:299] - expected.toarray()).max() < 1e-5
     assert np.array_equal(y[:299] + 1, classes)
@@ -109,7 +109,7 @@ def test_the_mirrors_files_pass_the_checks(mirror, tmp_path, monkeypatch, source
 def test_cluto_numbers_its_terms_from_0_and_has_a_line_for_each_class(tmp_path):
     (rows := tmp_path / "rows.txt").write_text("3 4\n2 0 5 2 1\n0\n1 1 7\n")
     (classes := tmp_path / "classes.txt").write_text("0 1 0\n1 0 1\n")
-    X, found, _ = layouts.cluto([rows, classes], Entry("made"))
+    X, found, *_ = layouts.cluto([rows, classes], Entry("made"))
     assert X.toarray().tolist() == [[5, 0, 1, 0], [0, 0, 0, 0], [0, 7, 0, 0]]
     assert list(found) == [1, 0, 1]
 
@@ -118,13 +118,13 @@ def test_counts_in_hdf5_are_read_whole_across_blocks(tmp_path):
     counts = np.random.default_rng(0).poisson(0.3, (1200, 5))
     with h5py.File(path := tmp_path / "cells.h5", "w") as file:
         file["X"], file["Y"] = counts, np.arange(1200)[:, None] % 3
-    X, classes, _ = layouts.counts_h5([path], Entry("made"))
+    X, classes, *_ = layouts.counts_h5([path], Entry("made"))
     assert (X.toarray() == counts).all() and list(classes[:4]) == [0, 1, 2, 0]
 
 
 def test_a_typed_table_keeps_its_categories_and_gaps(tmp_path):
     head = "".join(f"@attribute {each}\n" for each in ("id real", "x real", "c {1,2}", "y {a,b}"))
     (path := tmp_path / "t.arff").write_text(f"@relation t\n{head}@data\n1,?,2,a\n2,0.5,?,b\n")
-    table, classes, _ = layouts.typed_table([path], Entry("made", drop=["id"]))
+    table, classes, *_ = layouts.typed_table([path], Entry("made", drop=["id"]))
     assert table.dtypes.astype(str).to_dict() == {"x": "float64", "c": "category"}
     assert list(table.isna().sum()) == [1, 1] and list(classes) == ["a", "b"]

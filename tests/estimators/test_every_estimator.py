@@ -13,9 +13,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
+from sklearn.utils import get_tags
 
 import streambasis
 import streambasis_baselines
+from streambasis_baselines.common.tracker import Tracker
 
 # scikit-learn 1.6 cannot import its checks beside anndata's array-api-compat without this.
 with mock.patch.dict(os.environ, SCIPY_ARRAY_API="1"):
@@ -24,6 +26,7 @@ with mock.patch.dict(os.environ, SCIPY_ARRAY_API="1"):
 PUBLIC = [getattr(p, name) for p in (streambasis, streambasis_baselines) for name in p.__all__]
 KINDS = [each for each in PUBLIC if isinstance(each, type) and issubclass(each, BaseEstimator)]
 CLUSTERERS = [kind for kind in KINDS if hasattr(kind, "fit_predict")]
+TRACKERS = [kind for kind in KINDS if issubclass(kind, Tracker)]
 BLOBS = {"check_clustering": "It wants three blobs found in the plane, which are no subspaces."}
 EXEMPTIONS = {"LRR2": BLOBS, "SSCOMP": BLOBS}
 
@@ -34,11 +37,14 @@ X = np.abs(make_blobs(45, 8, centers=3, random_state=0)[0]).round()
 def build(kind, k=3, **settings):
     known = kind().get_params()
     wanted = {"n_clusters": k, "random_state": 0, "max_iter": 60, **settings}
+    wanted = {"n_components": 1} | wanted if kind in TRACKERS else wanted
     return kind(**{name: value for name, value in wanted.items() if name in known})
 
 
 def result(kind, data, k=3):
     model = build(kind, k).fit(data)
+    if kind in TRACKERS:
+        return model.components_
     return model.labels_ if kind in CLUSTERERS else model.low_rank_.round(6)
 
 
@@ -82,7 +88,8 @@ def test_odd_input_gives_a_finite_result(kind, case):
     for name in ("components_", "low_rank_"):
         if hasattr(model, name):
             assert np.isfinite(getattr(model, name)).all()
-            assert getattr(model, name).dtype == (np.float32 if case == "float32" else np.float64)
+            is_single = case == "float32" and kind not in TRACKERS
+            assert getattr(model, name).dtype == (np.float32 if is_single else np.float64)
     if kind in CLUSTERERS:
         assert model.labels_.shape == (len(data),)
         assert set(model.labels_) <= set(range(k))
@@ -132,6 +139,8 @@ def test_scale_does_not_change_the_default_clusters(kind, scale):
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_first_bad_value_is_named(kind, container, value, word):
+    if word == "NaN" and get_tags(kind()).input_tags.allow_nan:
+        pytest.skip("it takes NaN as a missing entry")
     with pytest.raises(ValueError, match=f"{word} at row 4, column 2"):
         build(kind).fit(container(changed([4, 9], [2, 1], value)))
 

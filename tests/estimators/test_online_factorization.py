@@ -115,7 +115,9 @@ def test_restricted_regions_follow_the_largest_signed_code():
 
 def test_online_mf_matches_plain_numpy():
     X = np.random.default_rng(0).permutation(load_wine().data)
-    model = OnlineMF(3, n_representatives=4, alpha=0.1, random_state=0).partial_fit(X[:12])
+    model = OnlineMF(3, n_representatives=4, alpha=0.1, adaptive=False, random_state=0).partial_fit(
+        X[:12]
+    )
     D, A, B = model.components_, np.zeros((3, 3)), np.zeros((3, 13))
     for t, x in enumerate(X[12:60], start=13):
         code = lasso_code(model, x)

@@ -16,6 +16,7 @@ from streambasis_bench.datasets.generators import subspaces
 from streambasis_bench.speed import plain_online
 
 PUBLISHED = {"batch_size": 1, "shuffle": False, "assign_labels": "spectral", "random_state": 0}
+PUBLISHED |= {"n_epochs": 2}
 
 
 def coded(model, Z, tol=1e-3):
@@ -26,7 +27,9 @@ def coded(model, Z, tol=1e-3):
 
 
 def test_olrsc_matches_the_authors(authors):
-    model = OLRSC(3, dict_init=authors["dict_init"], **PUBLISHED).fit(authors["X"])
+    model = OLRSC(3, dict_init=authors["dict_init"], lambda2=24**-0.5, **PUBLISHED).fit(
+        authors["X"]
+    )
     U, Vt = model.representation_factors_
     assert_allclose(model.components_, authors["olrsc_components"], atol=1e-8, rtol=0)
     assert_allclose(U, authors["olrsc_U"], atol=1e-8, rtol=0)
@@ -34,7 +37,9 @@ def test_olrsc_matches_the_authors(authors):
 
 
 def test_orpca_matches_the_authors(authors):
-    model = ORPCA(3, dict_init=authors["dict_init"], **PUBLISHED).fit(authors["X"])
+    model = ORPCA(3, dict_init=authors["dict_init"], lambda2=24**-0.5, **PUBLISHED).fit(
+        authors["X"]
+    )
     assert_allclose(model.components_, authors["orpca_components"], atol=1e-8, rtol=0)
     assert_allclose(model.codes_, authors["orpca_codes"], atol=1e-8, rtol=0)
 
@@ -44,7 +49,7 @@ def test_orpca_matches_the_authors(authors):
 def test_kernels_match_plain_numpy(kind, plain, d, corruption):
     X = subspaces(0, n_features=37, n_per_class=12, dimension=2, corruption=corruption).X
     start = np.random.default_rng(0).standard_normal((d, 37))
-    model = kind(4, dict_init=start, normalize=False, **PUBLISHED).fit(X)
+    model = kind(4, dict_init=start, normalize=False, lambda2=37**-0.5, **PUBLISHED).fit(X)
     D, *_, V = plain(X.T, start.T)
     assert_allclose(model.components_, D.T, atol=1e-7)
     assert_allclose(model.codes_, V, atol=1e-7)
@@ -149,7 +154,9 @@ def test_only_the_sweep_keeps_the_rank(authors, update, batch_size, keeps):
     assert (np.sum(values > 1e-3 * values[0]) >= 9) == keeps
 
 
-@pytest.mark.parametrize("labelling, batch_size", [("quadratic", 64), ("spectral", 1)])
+@pytest.mark.parametrize(
+    "labelling, batch_size", [("neighbors", 64), ("quadratic", 64), ("spectral", 1)]
+)
 def test_clean_subspaces_are_recovered_and_new_rows_placed(labelling, batch_size):
     data = subspaces(0, n_features=40, n_per_class=250, dimension=3)
     model = OLRSC(4, assign_labels=labelling, batch_size=batch_size, random_state=0)
@@ -160,7 +167,7 @@ def test_clean_subspaces_are_recovered_and_new_rows_placed(labelling, batch_size
 def test_given_atoms_replace_the_samples(authors):
     X = authors["X"]
     plain, same, other = (
-        OLRSC(3, atoms=atoms, random_state=0).fit(X).components_
+        OLRSC(3, atoms=atoms, lambda2=24**-0.5, random_state=0).fit(X).components_
         for atoms in (None, np.copy, X[::-1])
     )
     assert_allclose(same, plain, atol=1e-10)
@@ -206,7 +213,7 @@ def test_a_feature_that_is_always_zero_leaves_no_subnormal_entries():
 
 
 def test_all_pairs_of_a_long_input_are_refused():
-    with pytest.raises(ValueError, match='Use "quadratic"'):
+    with pytest.raises(ValueError, match='Use "neighbors"'):
         OLRSC(2, assign_labels="spectral").fit(np.ones((200_001, 2)))
 
 

@@ -44,9 +44,11 @@ def test_each_damaged_array_is_named(saved, damage):
     with np.load(saved) as file:
         keys = [key[6:] for key in file if key.startswith("state/") and "_random" not in key]
         empty = [key for key in keys if file[f"state/{key}"].size == 0]
-    assert {"_A", "_B", "_maps", "_centres", "_reservoir", "labels_"} < set(keys)
+    rule = {"_vote.maps", "_vote.labels"} if "_vote.maps" in keys else {"_maps", "_centres"}
+    assert {"_A", "_B", "_reservoir", "labels_", *rule} < set(keys)
+    has_gaps = ["_reservoir"] * ("_M" in keys)
     # Nothing else in the file says how many rows were labelled.
-    harmless = {"NaN": empty, "a column fewer": ["labels_"]}.get(damage, [])
+    harmless = {"NaN": [*empty, *has_gaps], "a column fewer": ["labels_"]}.get(damage, [])
     for key in set(keys) - set(harmless):
         named = "_centres" if key == "_maps" else key.split(".")[0]  # each must fit the other
         with pytest.raises(ValueError, match=f"streambasis model: ({named}|{key})"):

@@ -39,7 +39,8 @@ def test_the_points_of_a_sweep_are_not_averaged_or_judged(name):
 
 def test_a_claim_sees_each_point_of_a_sweep():
     points = [
-        {"method": method, "n_components": rank, "accuracy": score}
+        {"method": method, "n_components": rank, "accuracy": score, "seed": seed}
+        for seed in range(3)
         for method, scores in {"olrsc": (0.4, 0.9), "lrr": (0.5, 0.5)}.items()
         for rank, score in zip((2, 8), scores, strict=True)
     ]

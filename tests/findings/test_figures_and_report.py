@@ -1,5 +1,6 @@
 """The figures, the claims table and the report, from made-up runs with awkward names."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -16,8 +17,9 @@ from streambasis_bench.claims import small_checks, table
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture
 from streambasis_bench.figures import draw, embedding, style
-from streambasis_bench.figures.captions import CAPTIONS
-from streambasis_bench.report import suite
+from streambasis_bench.report import committed, index, suite
+from streambasis_bench.report.written import Written
+from streambasis_bench.results import products
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.runs_file import TEXT_COLUMNS
 from streambasis_bench.running.records import write_record
@@ -25,7 +27,12 @@ from streambasis_bench.tables.layout import write_table
 from streambasis_bench.tables.summary import summarise
 
 AWKWARD = r"_my $\bad$ & 5% <script>alert(1)</script>"
-PICTURES = len(CAPTIONS) - 1  # Without a grid there is no sensitivity to show.
+TABLES, FIGURES = (
+    [name for name, product in each.items() if not product.series]
+    for each in (products.TABLES, products.FIGURES)
+)
+# A figure without numbers is left out of the report.
+PICTURES = 8
 SHAPE = {"n_samples": 40, "n_features": 9}
 GRIDS = {
     "subspace_clustering": [{"dataset": "dna"}, {"dataset": AWKWARD}],
@@ -68,19 +75,22 @@ def made_up_runs(folder):
     )
 
 
-def finish(folder, runs):
+def finish(folder, runs, own_methods=()):
     write_csv(runs, folder / "runs.csv")
+    (folder / "plan.json").write_text(json.dumps({"own_methods": own_methods}))
     (folder / "notes.txt").write_text(
         f"{AWKWARD} is a stand-in.\nlrr on dna in controls: see logs/lrr.log, lrr.py.\n",
         encoding="utf-8",
     )
     published = pd.DataFrame({"dataset": "dna", "method": ["olrsc", "mine"], "accuracy": [66, 20]})
-    for name in suite.TABLES:
+    for name in TABLES:
         cells = summarise(runs[runs["experiment"] == name], ["accuracy"], published)
         write_table(cells, folder / "paper_tables" / name)
     embedding.main(folder, 30)
-    for stage in (table, draw, suite):
-        stage.main(folder)
+    table.main(folder)
+    for name in FIGURES:
+        draw.main(folder, name)
+    suite.main(folder / "report.html", *folder.glob("*/*.csv"))
     return folder
 
 
@@ -91,7 +101,7 @@ def results(tmp_path_factory):
 
 
 def test_every_figure_comes_in_three_forms(results):
-    expected = {f"{name}.{kind}" for name in CAPTIONS for kind in ("pdf", "png", "csv")}
+    expected = {f"{name}.{kind}" for name in FIGURES for kind in ("pdf", "png", "csv")}
     assert {path.name for path in (results / "figures").iterdir()} == expected
 
 
@@ -126,7 +136,7 @@ def test_without_finished_runs_everything_is_still_written(tmp_path, kept):
     assert set(claims["verdict"]) == {"inconclusive"}
     page = unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert "No score of this run" in page
-    assert "The papers' claims: not run." in page
+    assert "This run leaves out 12 of the paper's 12 claims." in page
 
 
 def test_the_level_of_chance_is_the_share_of_the_dimensions(results):
@@ -153,7 +163,7 @@ def test_our_solvers_are_counted_apart_from_the_papers_claims(results):
     claims.loc[claims["id"] == "olrsc-gradient", ["verdict", "caveat"]] = "holds", "if mended"
     claims.loc[claims["id"] == "cvxmf-time", ["verdict", "caveat"]] = "inconclusive", "not run"
     (papers, rows), (ours, _) = table.by_kind(claims).items()
-    assert papers == "The papers' claims: 1 holds, 12 fail, 0 inconclusive, 1 not run"
+    assert papers == "The papers' claims: 1 holds, 15 fail, 0 inconclusive, 1 not run"
     assert set(rows["verdict"]) == {"fails", "holds, if mended", "not run"}
     assert ours.endswith(f"{len(small_checks.OF_OUR_SOLVERS)} hold, 0 fail, 0 inconclusive")
 
@@ -176,25 +186,21 @@ def own(tmp_path_factory):
         for (method, label, point), both in scores.items()
         for data, score in zip(("usps", "orl"), both, strict=True)
     )
-    (folder / "plan.json").write_text('{"own_methods": ["mine"]}')
     claim = {"id": "mine-optimum", "claim": "Mine is optimal", "verdict": "fails"}
     claim |= {"measured": "gap 0.1", "threshold": "1e-6", "method": "mine"}
     write_csv(pd.DataFrame([claim]), folder / "claims/method_checks.csv")
-    return finish(folder, runs)
+    return finish(folder, runs, ["mine"])
 
 
 def test_a_report_opens_with_the_users_method_and_names_the_losses(own):
     page = unescape((own / "report.html").read_text(encoding="utf-8"))
-    mine, claim, ours, *_ = re.findall("<li>(.*)</li>", page)
+    _, mine, *_, ours = re.findall("<li>(.*)</li>", page)
     assert "<h1>Mine against the baselines" in page
     assert "Mine's accuracy averages 55.0%" in mine
     assert mine.endswith("loses on USPS (by 50.0 to NeighborCut).")
-    assert (
-        claim
-        == "Claims of added methods: 0 hold, 1 fails, 0 inconclusive. Failing: “Mine is optimal”."
-    )
-    assert ours.endswith("loses on ORL (by 10.0 to Mine).")
-    assert page.count("<img") == len(CAPTIONS)
+    assert re.search(r"Claims that fail \(1\):</strong>\s*<a [^>]*>Mine is optimal", page)
+    assert "loses on ORL (by 10.0 to Mine)." in ours
+    assert page.count("<img") == 3
 
 
 def test_the_figures_of_the_benchmarks_and_of_a_grid(own):
@@ -206,18 +212,25 @@ def test_the_figures_of_the_benchmarks_and_of_a_grid(own):
 
 def test_the_report_starts_with_the_answer_and_needs_nothing_else(results):
     page = (results / "report.html").read_text(encoding="utf-8")
-    answer = "1 of 2 published scores reproduce (ours higher: 1; not comparable and not counted: 2)"
+    answer = (
+        "1 of 2 published scores reproduce (ours higher: 1). Not counted, since our data differ: 2"
+    )
     assert page.index(answer) < page.index("<table")
     assert "<script" not in page
     assert "an abacus" in page
     assert page.count("<img") == PICTURES
-    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
+    assert all(link.startswith("data:") for link in re.findall('src="(.*?)"', page))
 
 
 def test_every_link_of_the_report_leads_somewhere_and_notes_use_names(results):
     page = (results / "report.html").read_text(encoding="utf-8")
     assert set(re.findall('href="#(.*?)"', page)) <= set(re.findall(' id="(.*?)"', page))
-    assert unescape(page).count(">OLRSC's theorems</a></td>") == 4
+    files = [
+        link for link in re.findall('href="(.*?)"', page) if not link.startswith(("#", "data:"))
+    ]
+    assert "figures/rank_influence.png" in files
+    assert all((results / link).exists() for link in files)
+    assert "snakemake --cores 8 results/paper/figures/rank_influence.png" in page
     assert "LRR on DNA in Controls: see logs/lrr.log, lrr.py." in page
 
 
@@ -225,6 +238,18 @@ def test_the_report_marks_the_best_fixed_setting_and_times_every_rival(own):
     page = (own / "report.html").read_text(encoding="utf-8")
     assert re.findall(r'class="best">([\d.]+)', page) == ["90.0", "70.0"]
     assert "leiden" in set(pd.read_csv(own / "figures/accuracy_time.csv")["method"])
+
+
+def test_a_report_passes_over_what_an_earlier_run_left(results):
+    suite.main(page := results / "papers.html", results / "figures/recovery_map.csv")
+    assert page.read_text(encoding="utf-8").count("<img") == 1
+
+
+def test_the_readme_has_the_index_of_the_committed_results_and_their_report(tmp_path, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    assert index.as_markdown(Written(Path())) in Path("README.md").read_text(encoding="utf-8")
+    committed.main(str(tmp_path / "report.html"))
+    assert (tmp_path / "report.html").read_text("utf-8").count("<img") == len(products.FIGURES) - 1
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
@@ -252,7 +277,7 @@ def test_the_report_fits_a_phone_and_a_desktop(results, tmp_path):
 def test_the_tables_compile(results):
     folder = results / "paper_tables"
     assert r"\_my" in (folder / "subspace_clustering.tex").read_text(encoding="utf-8")
-    inputs = "".join(rf"\input{{{name}}}" for name in [*suite.TABLES, "claims"])
+    inputs = "".join(rf"\input{{{name}}}" for name in [*TABLES, "claims"])
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}"
     (folder / "all.tex").write_text(preamble + r"\begin{document}" + inputs + r"\end{document}")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]

@@ -16,10 +16,11 @@ import urllib3
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
-from streambasis_bench.datasets import web
+from streambasis_bench.datasets import download, web
 from streambasis_bench.datasets.catalog import Catalog, default_entries
 from streambasis_bench.datasets.entries import Shape
 from streambasis_bench.datasets.prepare import prepare
+from streambasis_bench.datasets.status import is_current
 
 BODY = b"1.5,2,a\n2.5,1,a\n-1,3,b\n-2,4,b\n"
 CHECKSUM = "sha256:" + hashlib.sha256(BODY).hexdigest()
@@ -44,6 +45,9 @@ class Handler(BaseHTTPRequestHandler):
         mode = self.path.split("/")[1]
         if mode == "flaky":
             mode = self.server.faults.pop(0) if self.server.faults else "good"
+        if mode == "limited":
+            self.server.allowance -= 1
+            mode = "good" if self.server.allowance >= 0 else "429"
         if mode.isdigit():
             self.send_response(int(mode))
             for name, value in self.server.headers.items():
@@ -174,6 +178,42 @@ def test_retry_after_is_obeyed_within_reason(server, monkeypatch, status, asked,
     server.faults, server.headers = [status], {"Retry-After": asked}
     assert obtain(entry(server, "flaky")).datasets
     assert list(filter(None, slept)) == waits
+
+
+def many_files(*servers):
+    files = {
+        name: {"urls": [f"{each.url}/limited/{name}" for each in servers], "checksums": [CHECKSUM]}
+        for name in (f"part{number}.data" for number in range(155))
+    }
+    return {"reader": "class_last", "files": files}
+
+
+def test_each_run_goes_on_where_a_host_s_limit_stopped_the_last(server):
+    catalog, saved = Catalog.parse({"toy": many_files(server)}), Path("status.json")
+    for here in 60, 120, 155:
+        server.allowance = 60
+        assert not is_current(saved, catalog, None)
+        (status := prepare(catalog.request("toy"), None)).write(saved)
+        assert len(list(Path("data/downloads/toy").iterdir())) == here
+        if here < 155:
+            (note,) = status.notes
+            assert f"HTTP 429); {here} of 155 files are here" in note and "run again later" in note
+            assert f"part{here}.data and {154 - here} more" in note
+    assert status.datasets and is_current(saved, catalog, None)
+
+
+def test_a_second_host_takes_over_and_the_first_is_left_alone(server):
+    with serving() as second:
+        server.allowance, second.allowance, server.headers = 60, 1000, {"Retry-After": "3600"}
+        assert obtain(many_files(server, second)).datasets
+        assert (len(server.asked), len(second.asked)) == (61, 95)
+
+
+def test_a_pinned_file_on_github_has_a_second_host():
+    hopkins = Catalog.parse(default_entries())["hopkins155"]
+    first, second = download.remote_files(hopkins, None)[0].addresses
+    owner, repository, commit, path = first.split("/", 6)[3:]
+    assert second == f"https://cdn.jsdelivr.net/gh/{owner}/{repository}@{commit}/{path}"
 
 
 def test_a_file_that_is_not_ready_is_not_within_reach(server):

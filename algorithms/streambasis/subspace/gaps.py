@@ -20,10 +20,10 @@ def has_gaps(Z: np.ndarray) -> bool:
 
 def observed_rows(X: Any) -> np.ndarray:
     """The places of the rows that have at least one entry."""
-    is_empty = np.isnan(dense_rows(X[:, :1])[:, 0])
-    doubtful = np.flatnonzero(is_empty)
-    for part in chunks(len(doubtful), X.shape[1]):
-        is_empty[doubtful[part]] = np.isnan(dense_rows(X, doubtful[part])).all(axis=1)
+    is_empty = np.zeros(X.shape[0], bool)
+    for part in chunks(*X.shape):
+        if np.isnan(dense_rows(X[part, :1])).any():  # Most data need no look at the other columns.
+            is_empty[part] = np.isnan(dense_rows(X, part)).all(axis=1)
     return np.flatnonzero(~is_empty)
 
 

@@ -81,7 +81,7 @@ class Pass:
         else:
             computed = algorithm.step(state, algorithm.settings, *batch, run=self._run)
         if basis is not None:
-            self.scale.follow_residuals(Z[probes].copy(), computed.V[probes] @ basis)
+            self.scale.follow_residuals(Z[probes].copy(), computed.V[probes] @ basis, len(basis))
         self._excess = max(self._excess, computed.excess)
         if self.after_step:
             self.after_step()

@@ -71,9 +71,9 @@ class Scale:
             unit_rows(Z)
         return Z
 
-    def follow_residuals(self, Z: np.ndarray, fits: np.ndarray) -> None:
+    def follow_residuals(self, Z: np.ndarray, fits: np.ndarray, n_atoms: int) -> None:
         """From scaled rows, and their fits under a basis that had not yet learned from them."""
-        self.narrowing = _narrowing(Z, fits, self.narrowing)
+        self.narrowing = _narrowing(Z, fits, n_atoms, self.narrowing)
 
     def stored(self) -> dict[str, Any]:
         values = self.narrowing, self.log_length, self.n_measured
@@ -123,8 +123,11 @@ def _divide_by_running_length(
 
 
 @kernel()
-def _narrowing(Z: np.ndarray, fits: np.ndarray, narrowing: float) -> float:
-    """Zeros are left out here too: in sparse rows they are most entries, and always fit."""
+def _narrowing(Z: np.ndarray, fits: np.ndarray, n_atoms: int, narrowing: float) -> float:
+    """Zeros are left out here too: in sparse rows they are most entries, and always fit.
+
+    So are the least residuals, one for each atom, which a code can fit whatever the noise is.
+    """
     sizes = np.empty(Z.shape[1])
     for row in range(len(Z)):
         count = 0
@@ -132,6 +135,7 @@ def _narrowing(Z: np.ndarray, fits: np.ndarray, narrowing: float) -> float:
             sizes[count] = abs(Z[row, i] - fits[row, i])
             count += abs(Z[row, i]) > 0
         if count:
-            wanted = HUBER * np.median(sizes[:count]) * np.sqrt(len(sizes))
+            middle = min((count + n_atoms) // 2, count - 1)
+            wanted = HUBER * np.partition(sizes[:count], middle)[middle] * np.sqrt(len(sizes))
             narrowing += (min(max(wanted, NARROWEST), 1.0) - narrowing) / PROBE_EVERY
     return narrowing

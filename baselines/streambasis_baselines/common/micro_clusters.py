@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist
 from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 # river loops over dictionaries in Python, and takes milliseconds for a row of MNIST's 784 pixels.
 RIVER_FEATURES = 50
@@ -51,7 +51,6 @@ class RiverClusterer(BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest center of each row, as in river; 0 while there is none."""
-        check_is_fitted(self)
         X, centers = validate_data(self, X, reset=False), self._centers()
         return pairwise_distances_argmin(X, centers) if len(centers) else np.zeros(len(X), int)
 

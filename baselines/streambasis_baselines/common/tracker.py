@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import validate_data
 
 from streambasis.core import checks
 from streambasis.core.stored import Stored
@@ -18,7 +17,7 @@ class Tracker(BaseEstimator):
     Attributes
     ----------
     components_ : array of shape (n_components, n_features)
-        Its rows span the subspace.
+        Its rows span the subspace. It is in float64, whatever the input.
     n_samples_seen_ : int
     """
 
@@ -44,23 +43,20 @@ class Tracker(BaseEstimator):
         checks.check_counts(self, "n_components")
         self._check_settings()
         is_new = not hasattr(self, "components_")
-        Z = validate_data(
-            self, X, reset=is_new, dtype=np.float64, order="C", ensure_all_finite="allow-nan"
-        )
-        if self.n_components > Z.shape[1]:
-            raise ValueError(
-                f"n_components={self.n_components} is more than n_features={Z.shape[1]}."
-            )
+        X = checks.check_rows(self, X, reset=is_new, gaps=True)
+        if self.n_components > (p := X.shape[1]):
+            raise ValueError(f"n_components={self.n_components} is more than n_features={p}.")
         if not is_new and self.n_components != len(self.components_):
             refuse_change("n_components", f"{len(self.components_)} atoms")
         if is_new:
             random = check_random_state(self.random_state)
-            start = random.standard_normal((Z.shape[1], self.n_components))
+            start = random.standard_normal((p, self.n_components))
             self.components_ = np.linalg.qr(start).Q.T.copy()
             self.n_samples_seen_ = 0
             self._start()
-        self._learn(Z)
-        self.n_samples_seen_ += len(Z)
+        for rows in checks.chunks(*X.shape):
+            self._learn(Z := checks.dense_rows(X, rows, np.dtype(np.float64)))
+            self.n_samples_seen_ += len(Z)
         return self
 
     def _restore_state(self, values: dict[str, Any]) -> None:
@@ -76,5 +72,5 @@ class Tracker(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = tags.input_tags.allow_nan = True
         return tags

@@ -29,6 +29,7 @@ from streambasis_bench.datasets.entries import Shape
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.datasets.store import Status, Stored
 from streambasis_bench.report.comparison import remarks, write_comparison
+from streambasis_bench.results.runs_file import VERSION
 from streambasis_bench.running.discovery import Discovery, discover
 from streambasis_bench.running.isolation import Limits, Worker
 from streambasis_bench.running.job import run_job
@@ -42,6 +43,8 @@ EXPERIMENTS = ("subspace_clustering", "matrix_factorization", "controls", "bench
 FILES = ("runs.csv", "comparison.csv", "comparison.md", "comparison.tex", "report.html")
 BATCH_ROWS = 5000  # Beyond this a batch method runs only if it is asked for by name.
 TOO_MANY_ROWS = f"a batch method on more than {BATCH_ROWS:,} rows; name it in --methods to run it"
+FIRST_COLUMNS = ["experiment", "dataset", "n_samples", "n_features", "n_clusters", "seed"]
+FIRST_COLUMNS += ["method", "label", "status", "reason"]
 # Columns of the suite's runs.csv that say nothing here.
 UNUSED = [
     "row_scaling",
@@ -80,7 +83,8 @@ def run(settings: Namespace) -> int:
     runs = pd.DataFrame(
         machine | row for row in _runs(found, methods, samples, n_clusters, settings)
     )
-    runs = runs[[*runs.columns.drop([*machine, *UNUSED], errors="ignore"), *machine]]
+    order = dict.fromkeys([*FIRST_COLUMNS, *runs.columns.drop(list(machine)), *machine])
+    runs = runs[[name for name in order if name not in UNUSED]].assign(version=VERSION)
     own = [method.name for method in methods if found.origins[method.name].is_own]
     with writing_results(settings.out, FILES, data.files, settings.overwrite) as stage:
         write_csv(runs, stage / "runs.csv")

@@ -40,6 +40,8 @@ def prepare(request: Request, mirror: str | None) -> Status:
             }
         except Unavailable as error:
             status.missing.append(source.name)
+            if isinstance(error, download.Postponed):
+                status.postponed.append(source.name)
             status.notes.append(f"{source.name} could not be had: {error}.{remedy(source)}")
             continue
         if source.name == wanted.fallback:
@@ -74,8 +76,7 @@ def obtain(entry: Entry, mirror: str | None) -> tuple[dict[str, Labelled], dict[
     if entry.labels:  # It names a column or a file, and such a file may yet appear.
         others.append(Path(entry.labels))
     for last_try in (False, True):
-        for file in files:
-            download.fetch(file)
+        download.fetch_all(files)
         try:
             # Hashed first, so that an edit made during the reading shows afterwards.
             inputs = {str(path): content_digest(path) for path in [*paths, *others]}
@@ -87,7 +88,7 @@ def obtain(entry: Entry, mirror: str | None) -> tuple[dict[str, Labelled], dict[
             for file in unpinned:
                 file.path.replace(file.path.with_name(file.path.name + ".rejected"))
             cause = f"{', '.join(path.name for path in paths)} ({error})"
-            if last_try or not unpinned or not all(map(download.is_within_reach, files)):
+            if last_try or not unpinned or not download.are_within_reach(files):
                 raise Unavailable(cause) from error
     found = {str(path) for problem in problems.values() for path in problem.files} - inputs.keys()
     return problems, inputs | {path: content_digest(Path(path)) for path in sorted(found)}
@@ -144,6 +145,7 @@ def _dense(X: Any) -> np.ndarray:
 def remedy(entry: Entry) -> str:
     if not (files := download.remote_files(entry, None)):
         return ""
+    files = [file for file in files if not file.path.exists()] or files
     what = files[0].path.name + (f" and {len(files) - 1} more" if len(files) > 1 else "")
     return f" To supply it, put {what} in {files[0].path.parent}/ or in a mirror, and run again."
 

@@ -27,10 +27,12 @@ def is_current(status_file: Path, catalog: Catalog, mirror: str | None) -> bool:
             return False
     except (OSError, ValueError, TypeError, KeyError):
         return False
+    if status.postponed:  # A probe would use up a request.
+        return False
     return not any(_is_within_reach(catalog[name], mirror) for name in status.missing)
 
 
 def _is_within_reach(entry: Entry, mirror: str | None) -> bool:
     if entry.path:
         return Path(entry.path).exists()
-    return all(map(download.is_within_reach, download.remote_files(entry, mirror)))
+    return download.are_within_reach(download.remote_files(entry, mirror))

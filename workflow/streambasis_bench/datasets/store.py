@@ -34,12 +34,16 @@ class Stored:
 
 @dataclass(frozen=True)
 class Status:
-    """`files` has the hash of all that was read and written, and `missing` the sources not had."""
+    """`files` has the hash of all that was read and written, and `missing` the sources not had.
+
+    Those among them that are `postponed` met a host's limit on requests.
+    """
 
     datasets: dict[str, Stored] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     missing: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    postponed: list[str] = field(default_factory=list)
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -15,6 +15,7 @@ TIMEOUT_SECONDS = (15.0, 60.0)  # To connect, and between two bytes.
 BACKOFF_SECONDS = 0.5
 MAX_RETRY_AFTER_SECONDS = 120.0
 PASSING_STATUSES = (202, 408, 429, 500, 502, 503, 504)  # 202: the file is not ready yet.
+TOO_MANY = "HTTP 429"
 # Taiwan's chains may lack a Subject Key Identifier, which Python demands from 3.13 on.
 LENIENT_SITES = ("https://www.csie.ntu.edu.tw/",)
 
@@ -28,6 +29,8 @@ class BrokenOff(Exception):
 
 
 class _Retry(urllib3.Retry):
+    RETRY_AFTER_STATUS_CODES = frozenset()  # `status_forcelist` alone says what is retried.
+
     def parse_retry_after(self, retry_after: str) -> float:
         try:
             return min(super().parse_retry_after(retry_after), MAX_RETRY_AFTER_SECONDS)
@@ -60,13 +63,14 @@ def _session(retries: urllib3.Retry | int) -> requests.Session:
     return session
 
 
-def save(url: str, target: Path) -> None:
+def save(url: str, target: Path, waits: bool = True) -> None:
+    """Unless it `waits`, a 429 ends it at once, as when there is another host to ask."""
     retries = _Retry(
         total=4,
         connect=2,
         read=1,
         other=0,  # A bad certificate stays bad.
-        status_forcelist=PASSING_STATUSES,
+        status_forcelist=[each for each in PASSING_STATUSES if waits or each != 429],
         backoff_factor=BACKOFF_SECONDS,
         raise_on_status=False,
     )

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from streambasis.analysis.io.csv_files import read_csv
-from streambasis_bench.settings.records import Experiment
 
 VERSION = 2  # A file without that column is of version 1.
 COUNTS = ("seed", "n_samples", "n_features", "n_clusters")
@@ -66,8 +65,5 @@ def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:
         later["dtype"] = np.where(runs["method"].isin(FIRST_FLOAT32), "float32", "float64")
     if {"experiment", "record"} <= set(runs):  # Not from `compare`, which scaled no rows.
         later["row_length"] = runs["experiment"].map(FIRST_ROW_LENGTHS).astype(float)
-    runs = runs.assign(**{name: value for name, value in later.items() if name not in runs})
-    if "row_scaling" not in runs:
-        designs = (Experiment((), 0, row_length=each) for each in runs["row_length"].fillna(0))
-        runs["row_scaling"] = [each.row_scaling for each in designs] if "commit" in runs else ""
-    return runs.assign(version=VERSION)
+    later["version"] = VERSION
+    return runs.assign(**{name: value for name, value in later.items() if name not in runs})

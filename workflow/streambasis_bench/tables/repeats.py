@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from streambasis_bench.settings.records import Experiment
 from streambasis_bench.tables.metrics import METRICS
 
 TUNED = "+tuned"  # No method's name can hold a +.
@@ -33,6 +34,10 @@ def with_defaults(runs: pd.DataFrame) -> pd.DataFrame:
     defaults |= {"label": runs["method"], "requested": runs["dataset"]}
     defaults["row_scaling"] = ""
     runs = runs.assign(**{name: value for name, value in defaults.items() if name not in runs})
+    if "row_length" in runs:  # Files of version 1 have only that.
+        designs = (Experiment((), 0, row_length=each) for each in runs["row_length"].fillna(0))
+        words = pd.Series([each.row_scaling for each in designs], runs.index, dtype=object)
+        runs["row_scaling"] = runs["row_scaling"].fillna("").where(lambda own: own != "", words)
     runs["total_seconds"] = runs["total_seconds"].fillna(
         runs["fit_seconds"] + runs["label_seconds"]
     )

@@ -48,6 +48,7 @@ def find_separator(head: list[str]) -> str:
     """Of those that give rows of one width, the one that puts most characters into numbers.
 
     The width alone would fall for decimal commas, and the numbers alone for those in documents.
+    CleverCSV does not serve: it splits a column of sentences at spaces, and misreads quoted lists.
     """
     regular: dict[str, float] = {}
     numbers = {}
