@@ -179,7 +179,7 @@ def test_a_method_may_start_workers_and_a_setting_may_have_an_exponent(make_runs
 
 def test_a_users_method_takes_the_place_of_a_built_in_one(method_file):
     plan = Plan(load_settings({"method_files": method_file("ssc"), "methods": "ssc"}), "paper")
-    assert [planned.job.origin.file for planned in plan.jobs.values()] == ["ssc.py"]
+    assert {planned.job.origin.file for planned in plan.jobs.values()} == {"ssc.py"}
     assert "Your method ssc takes the place of the built-in one." in plan.scoring.notes
     assert "ssc" not in {row["method"] for row in borrow(plan.scoring, ())[0]}
 

@@ -12,6 +12,7 @@ import yaml
 from scipy import sparse
 from sklearn.datasets import make_moons
 
+from streambasis.analysis.io.csv_files import read_csv
 from streambasis_bench.datasets.families import encoded
 from streambasis_bench.datasets.panel_sets import PARTS
 from streambasis_bench.planning.plan import Plan
@@ -94,7 +95,7 @@ def test_a_users_grid_is_tuned_on_the_design_part_and_ranked_beside_the_committe
     assert read_runs(RESULTS / "panel").query("method == 'ward'")["status"].tolist() == ["ok"] * 2
     tests = pd.read_csv(RESULTS / "paper_tables/panel_tests.csv").query("against == 'ward'")
     assert tests.query("part == 'test'")[["wins", "losses"]].to_numpy().tolist() == [[0, 1], [1, 0]]
-    drawn = pd.read_csv(RESULTS / "figures/panel.csv")["method"]
+    drawn = read_csv(RESULTS / "figures/panel.csv", ["method"])["method"]
     assert list(drawn.unique()) == ["mine", "mine+tuned", "+best", "ward"]
     assert COMMITTED_RUNS.read_bytes() == committed
 

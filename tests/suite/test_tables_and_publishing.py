@@ -141,7 +141,7 @@ def test_publishing_never_loses_a_cell(tmp_path, monkeypatch, committed, new, fi
     write_csv(runs(*committed), Path("paper_tables/runs.csv"))
     before = Path("paper_tables/runs.csv").read_text()
     for path in (PAPER / "runs.csv", PAPER / "figures/a.csv"):
-        write_csv(runs(*new).assign(fit_seconds=9), path)
+        write_csv(runs(*new).assign(fit_seconds=9, seed=0, corruption=np.nan), path)
     (PAPER / "plan.json").write_text(f'{{"filters": {filters}}}')
     message = publish(PAPER, [PAPER / "figures/a.csv", PAPER / "report.html"])
     assert (objection or "were copied") in message
@@ -180,6 +180,6 @@ def test_a_method_on_data_that_no_rival_has_is_told_how_to_get_rivals():
 
 
 def test_runs_of_a_later_format_are_refused(tmp_path):
-    write_csv(runs({}).assign(version=3), tmp_path / "runs.csv")
+    write_csv(runs({}).assign(format_version=3), tmp_path / "runs.csv")
     with pytest.raises(ValueError, match="format version 3"):
         read_runs(tmp_path)

@@ -84,7 +84,7 @@ def run(settings: Namespace) -> int:
         machine | row for row in _runs(found, methods, samples, n_clusters, settings)
     )
     order = dict.fromkeys([*FIRST_COLUMNS, *runs.columns.drop(list(machine)), *machine])
-    runs = runs[[name for name in order if name not in UNUSED]].assign(version=VERSION)
+    runs = runs[[name for name in order if name not in UNUSED]].assign(format_version=VERSION)
     own = [method.name for method in methods if found.origins[method.name].is_own]
     with writing_results(settings.out, FILES, data.files, settings.overwrite) as stage:
         write_csv(runs, stage / "runs.csv")

@@ -37,7 +37,7 @@ def _frame(rows: Sequence[Row], scoring: Scoring) -> pd.DataFrame:
             rank(row["method"], scoring.column_order),
         ]
 
-    runs = pd.DataFrame(sorted(rows, key=place)).assign(version=VERSION)
+    runs = pd.DataFrame(sorted(rows, key=place)).assign(format_version=VERSION)
     numbers = [*MEASURED, *OF_REPRESENTATIONS, "cpu_seconds"]
     runs = runs.reindex(columns=list(dict.fromkeys([*COLUMNS, *runs.columns])))
     runs = runs.astype(dict.fromkeys(COUNTS, "Int64") | dict.fromkeys(numbers, float))

@@ -20,7 +20,7 @@ COLUMNS = (
     *(*MEASURED, "dimension", "corruption", "n_components", "settings", "warnings"),
     *("cpu", "blas", "versions", "commit", "other_machine", "record"),
     *(*OF_REPRESENTATIONS, "sequence", "point", "own_settings", "dtype", "row_length"),
-    *("protocol", "borrowed", "cpu_seconds", "row_scaling", "version"),
+    *("protocol", "borrowed", "cpu_seconds", "row_scaling", "format_version"),
 )
 LATER_TEXT_COLUMNS = ("sequence", "point", "own_settings", "dtype", "protocol")
 TEXT_COLUMNS = (
@@ -57,7 +57,10 @@ def read_runs(results: Path) -> pd.DataFrame:
 
 def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:
     """Fill in the columns that version 0.1.0 did not write, as its defaults had them."""
-    if "version" in runs and (version := runs["version"].max()) > VERSION:
+    if (
+        "format_version" in runs
+        and (version := pd.to_numeric(runs["format_version"]).max()) > VERSION
+    ):
         raise ValueError(f"These runs have format version {version:g}. Upgrade streambasis.")
     later: dict[str, Any] = dict.fromkeys(LATER_TEXT_COLUMNS, "") | {"borrowed": False}
     later |= dict.fromkeys([*OF_REPRESENTATIONS, "row_length", "cpu_seconds"], np.nan)
@@ -65,5 +68,5 @@ def with_later_columns(runs: pd.DataFrame) -> pd.DataFrame:
         later["dtype"] = np.where(runs["method"].isin(FIRST_FLOAT32), "float32", "float64")
     if {"experiment", "record"} <= set(runs):  # Not from `compare`, which scaled no rows.
         later["row_length"] = runs["experiment"].map(FIRST_ROW_LENGTHS).astype(float)
-    later["version"] = VERSION
+    later["format_version"] = VERSION
     return runs.assign(**{name: value for name, value in later.items() if name not in runs})

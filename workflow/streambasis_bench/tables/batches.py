@@ -29,6 +29,7 @@ NOTE = (
 def summarise(runs: pd.DataFrame) -> pd.DataFrame:
     """Over the seeds, at each method's best resolution."""
     runs = counted(runs.reindex(columns=list(dict.fromkeys([*runs, "track", "view"]))))
+    runs = pd.concat([runs[:0], *(own for _, own in runs.groupby(["dataset", "view"], sort=False))])
     runs = runs.assign(
         method=runs["view"].astype(str) + "+" + runs["method"],
         resolution=[json.loads(point or "{}").get("resolution", 1.0) for point in runs["point"]],
