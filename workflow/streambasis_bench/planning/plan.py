@@ -163,7 +163,7 @@ class Plan:
             fits[shared, data, cell.design.is_table or cell.experiment].append(cell)
         for (_, data, _), cells in fits.items():
             first, seconds = cells[0], sum(map(self._cells.seconds, cells))
-            own_title = f"{first.method}.{first.experiment}.{data}"
+            own_title = ".".join(dict.fromkeys([first.method, first.experiment, data]))
             is_costly = seconds > OWN_JOB_SECONDS
             title = own_title if is_costly else self.found.origins[first.method].title
             groups[title, first.code].append((cells, seconds))

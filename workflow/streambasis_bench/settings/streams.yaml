@@ -23,7 +23,7 @@ paper:
       petrels: {grid: [{discount: [0.85, 0.9, 0.95, 0.97, 0.98, 0.99, 0.995, 0.999]}]}
       grasta:
         grid:
-          - {step: [0.05, 0.15, 0.5], patience: [0.1, 0.25]}
+          - {step: [0.5], patience: [0.02, 0.05, 0.1, 0.17, 0.25]}
           - {step: [0.05, 0.15, 0.5], adapts: [false]}
   streams:
     series: streams
