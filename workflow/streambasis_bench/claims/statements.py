@@ -178,7 +178,6 @@ CLAIMS = {
         "factorization_time",
     ),
 }
-EVIDENCE = {name: each.evidence for name, each in CLAIMS.items() if each.evidence}
 KINDS = {
     "method": "Claims of added methods",
     "paper": "The papers' claims",

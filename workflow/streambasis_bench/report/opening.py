@@ -6,6 +6,7 @@ import pandas as pd
 
 from streambasis_bench.claims.statements import KINDS
 from streambasis_bench.claims.table import headline
+from streambasis_bench.datasets.scenarios import AT_ONCE
 from streambasis_bench.report.index import reproduced
 from streambasis_bench.report.page import Overview
 from streambasis_bench.report.written import Written
@@ -13,6 +14,7 @@ from streambasis_bench.results.places import PAPERS
 from streambasis_bench.results.products import TABLES
 from streambasis_bench.tables.papers import METRICS
 from streambasis_bench.tables.standing import standing
+from streambasis_bench.tables.streams import SHOWN, at_their_best
 
 HEADINGS = {"holds": "Claims that hold", "fails": "Claims that fail", "inconclusive": "Open claims"}
 
@@ -61,6 +63,22 @@ def of_the_papers(written: Written) -> Iterator[Overview]:
         if left_out := (claims["outcome"] == "not run").sum():
             lines.append(f"This run leaves out {left_out} of the paper's {len(claims)} claims.")
         yield Overview(paper.name, paper.citation, lines, _by_verdict(claims))
+
+
+def of_the_streams(written: Written) -> Iterator[Overview]:
+    lines = []
+    for name in filter(written.tables.__contains__, SHOWN):
+        cells = at_their_best(written.tables[name].fillna({"point": ""})).dropna(subset="mean")
+        cells = cells[(cells["metric"] == SHOWN[name][0]) & (cells["scenario"] != AT_ONCE)]
+        if len(cells):
+            places = cells.groupby(["dataset", "scenario"])["mean"]
+            wins = cells["label"][places.idxmax()].value_counts()
+            leaders = ", ".join(f"{label} on {count}" for label, count in wins.items())
+            lines.append(
+                f"{TABLES[name].title}: of {places.ngroups} streams, the best is {leaders}."
+            )
+    if lines:
+        yield Overview("Streams that change", lines=lines)
 
 
 def beyond_the_papers(written: Written) -> Iterator[Overview]:

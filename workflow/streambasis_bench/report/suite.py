@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from streambasis_baselines.common.method import STREAMS
 from streambasis_bench.claims.statements import KINDS, NOTE
 from streambasis_bench.figures.captions import CAPTIONS
 from streambasis_bench.report import index, opening
@@ -35,7 +36,7 @@ INDEX_NOTE = (
     "that of the claim which the table or figure supports, not of its likeness to the paper's."
 )
 FACTS = {"cpu": "CPU", "blas": "BLAS", "versions": "Versions", "commit": "Commit"}
-OWN, BEYOND = "With your method", "Beyond the papers"
+OWN, ON_STREAMS, BEYOND = "With your method", "Streams that change", "Beyond the papers"
 
 
 def _claims(written: Written, title: str, claims: pd.DataFrame) -> list[Section]:
@@ -51,11 +52,19 @@ def _part(name: str, numbers: pd.DataFrame, own: Collection[str]) -> str:
     for key, paper in PAPERS.items():
         if name in (f"{key}_theory", *(each for names in paper.places.values() for each in names)):
             return paper.name
-    return BEYOND
+    return ON_STREAMS if (TABLES | FIGURES)[name].series else BEYOND
 
 
 def _files(stem: Path, *suffixes: str) -> list[Path]:
     return [path for suffix in suffixes if (path := stem.with_suffix(suffix)).exists()]
+
+
+def _names(name: str, numbers: pd.DataFrame, labels: Mapping[str, str]) -> dict[str, str]:
+    """In the streams, the papers' methods do not have the settings that their meanings name."""
+    if name in STREAMS:
+        numbers = numbers[~numbers["method"].isin(["olrsc", "orpca", "online-cvxmf"])]
+        labels = dict(zip(numbers["method"], numbers["label"], strict=True))
+    return explained(numbers, labels)
 
 
 def _evidence(
@@ -64,7 +73,7 @@ def _evidence(
     """Each table and figure, with its part. A figure explains only the names that no table does."""
     in_tables: set[str] = set()
     for name, numbers in written.tables.items():
-        stem, names = written.folder / "paper_tables" / name, explained(numbers, labels)
+        stem, names = written.folder / "paper_tables" / name, _names(name, numbers, labels)
         texts, note = read_markdown(stem.with_suffix(".md"))
         grids = [TextGrid(cells, caption) for caption, cells in texts.items()]
         files = _files(stem, ".csv", ".md", ".tex")
@@ -72,7 +81,7 @@ def _evidence(
         in_tables.update(names)
         yield _part(name, numbers, own), section
     for name, numbers in written.figures.items():
-        stem, names = written.folder / "figures" / name, explained(numbers, labels)
+        stem, names = written.folder / "figures" / name, _names(name, numbers, labels)
         section = Section(
             FIGURES[name].title,
             lead=f"Drawn {place_of(name)}." if place_of(name) else "",
@@ -102,15 +111,16 @@ def write_page(
     labels = dict(zip(runs["method"], runs["label"], strict=True))
     own = {method: labels[method] for method in own_methods if method in labels}
     kinds = written.claims["kind"]
+    has_papers = path.parent.name != "streams"
+    title = TITLE if has_papers else ON_STREAMS
+    by_number = Section("The papers, by number", grids=[index.as_grid(written)], note=INDEX_NOTE)
     parts = {
-        "Index": [
-            Section("The papers, by number", grids=[index.as_grid(written)], note=INDEX_NOTE)
-        ],
+        "Index": [by_number] * has_papers,
         OWN: _claims(written, KINDS["method"], written.claims[kinds == "method"]),
     }
     for key, paper in PAPERS.items():
         parts[paper.name] = _claims(written, f"{paper.name}'s claims", written.claims_of(key))
-    parts[BEYOND] = []
+    parts |= {ON_STREAMS: [], BEYOND: []}
     for part, section in _evidence(written, labels, own):
         parts[part].append(section)
     parts[BEYOND] += _claims(written, KINDS["solver"], written.claims[kinds == "solver"])
@@ -120,11 +130,12 @@ def write_page(
         summary = [*summary, "Stand-ins, gaps and warnings are listed under Notes on this run."]
     write_report(
         path,
-        f"{' and '.join(own.values())} against the baselines" if own else TITLE,
+        f"{' and '.join(own.values())} against the baselines" if own else title,
         summary=summary,
         overviews=[
             *opening.of_own_methods(written, own),
-            *opening.of_the_papers(written),
+            *(opening.of_the_papers(written) if has_papers else ()),
+            *opening.of_the_streams(written),
             *opening.beyond_the_papers(written),
         ],
         parts=parts,

@@ -41,7 +41,7 @@ paper:
       online-mf: *ours
       window-kmeans: {grid: [{window: [125, 250, 500, 2000]}]}
       minibatch-kmeans: {grid: [{reassignment_ratio: [0, 0.1, 0.2, 0.3, 0.5, 0.7]}]}
-      birch: {grid: [{reach: [0.003, 0.01, 0.1, 0.3, 0.6]}]}
+      birch: {grid: [{reach: [0.001, 0.003, 0.01, 0.1, 0.3], weighted: [false, true]}]}
       clustream: {grid: [{boundary: [2, 3], time_window: [250, 500, 100000]}]}
       dbstream:
         grid:
