@@ -51,7 +51,7 @@ MEANINGS = {
     "grasta": "GROUSE with absolute residuals, for rows with gross errors.",
     "incremental-pca": "scikit-learn's incremental PCA, to which we add a half-life.",
     "minibatch-kmeans": "scikit-learn's k-means in mini-batches.",
-    "birch": "A tree of small clusters, grouped by Ward's method or by k-means. It forgets nothing.",
+    "birch": "A tree of small clusters, grouped by Ward's method or k-means. It forgets nothing.",
     "clustream": "river's small clusters with a window of time, grouped by k-means.",
     "dbstream": "river's fading small clusters, grouped by k-means or by shared density.",
     "denstream": "river's fading dense clusters, grouped by k-means or by density.",

@@ -1,5 +1,6 @@
 """A worker's process together with those that it starts: their memory, and their end."""
 
+import ctypes
 import fcntl
 import os
 import resource
@@ -20,6 +21,12 @@ def peak_mb() -> float:
     make up for that.
     """
     return highest if (highest := _highest_mb()) > _earlier_peak else resident_mb(os.getpid())
+
+
+def return_freed_memory() -> None:
+    """glibc would keep it, and it would count towards the next run's peak."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def reset_peak() -> None:

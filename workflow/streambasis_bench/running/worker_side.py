@@ -15,6 +15,7 @@ from streambasis_bench.fingerprint.recording import every_read, used_so_far
 from streambasis_bench.fingerprint.used import Used
 from streambasis_bench.running import discovery, representations, trial
 from streambasis_bench.running.discovery import Origin
+from streambasis_bench.running.family import return_freed_memory
 from streambasis_bench.running.isolation import Outcome, failure
 from streambasis_bench.running.machine import machine_facts
 from streambasis_bench.running.records import Facts, Record, Result, array_name
@@ -50,6 +51,7 @@ def make(job: Job, run: Run, keeps_fit: bool) -> Made:
         if not keeps_fit:
             _shared.clear()
         gc.collect()
+        return_freed_memory()
 
 
 def _fit_all(job: Job, run: Run, keeps_fit: bool) -> Made:
