@@ -3,7 +3,7 @@ name: streambasis
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15,!=3.14.* # On 3.14, one of Snakemake's dependencies needs a compiler.
   - numpy>=2.0
   - scipy>=1.15
   - scikit-learn>=1.6

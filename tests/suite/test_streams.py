@@ -26,7 +26,7 @@ class Spy:
             np.savetxt(file, X)
 
     def predict(self, X):
-        return X[:, 0] % 2
+        return X[:, 0] // 1 % 2
 
 SPY = Method("spy", lambda task: Spy(), ["streams"], takes_gaps=True)
 """
@@ -66,7 +66,10 @@ def test_the_manual_s_tracker_stands_among_the_committed_rivals(drive):
 
 
 def test_a_file_keeps_its_order_and_its_gaps(drive):
-    rows = [f"{row},{'' if row % 7 == 3 else row % 5 + 0.5},{'ab'[row % 2]}" for row in range(200)]
+    rows = [
+        f"{row + 0.25},{'' if row % 7 == 3 else row % 5 + 0.5},{'ab'[row % 2]}"
+        for row in range(200)
+    ]
     Path("sensors.csv").write_text("\n".join(["first,second,state", *rows]))
     Path("spy.py").write_text(SPY)
     chosen = {"method_files": "spy.py", "methods": "spy,minibatch-kmeans", "datasets": "sensors"}
@@ -78,7 +81,7 @@ def test_a_file_keeps_its_order_and_its_gaps(drive):
     ]
     assert runs["ari"][1] == 1
     first, second = np.loadtxt("seen.txt")[-runs["n_rows"].astype("Int64")[1] :].T
-    assert (np.diff(first) > 0).all() and np.array_equal(np.isnan(second), first % 7 == 3)
+    assert (np.diff(first) > 0).all() and np.array_equal(np.isnan(second), first // 1 % 7 == 3)
 
 
 def test_a_seed_that_never_regains_is_not_left_out_of_the_mean():

@@ -44,6 +44,7 @@ class OnlineFactorizer(
     reservoir_size: int
     callback: Callable[[Any], Any] | None
     random_state: Any
+    _labelling: Labelling
 
     def _step(self, X: np.ndarray, origins: np.ndarray) -> int:
         """A step for each row. Returns the number in which a solve ran out of rounds."""

@@ -108,15 +108,15 @@ def _plain(estimator: Any, name: str) -> Any:
 
 
 @cache
-def _default(kind: type, name: str) -> Any:
-    return signature(kind).parameters[name].default
+def _defaults(kind: Any) -> dict[str, Any]:
+    return {name: each.default for name, each in signature(kind).parameters.items()}
 
 
 def _given(estimator: Any, names: Sequence[str]) -> Iterator[tuple[str, Any]]:
     """The named settings, less those that are None and may be, as None is their default."""
     for name in names:
         value = _plain(estimator, name)
-        if value is not None or _default(type(estimator), name) is not None:
+        if value is not None or _defaults(estimator.__class__)[name] is not None:
             yield name, value
 
 

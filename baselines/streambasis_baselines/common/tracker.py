@@ -23,6 +23,7 @@ class Tracker(BaseEstimator):
 
     n_components: int
     random_state: Any
+    components_: np.ndarray
 
     def _check_settings(self) -> None:
         """Refuse bad values of the settings that a subclass adds."""
@@ -65,7 +66,7 @@ class Tracker(BaseEstimator):
             file.lengths |= {"d": file.count("n_components"), "p": file.count("n_features_in_")}
             file.array("components_", ("d", "p"), np.float64)
             self._check_stored(file)
-        vars(self).update(file.public())
+        self.__dict__.update(file.public())
 
     def _check_stored(self, file: Stored) -> None:
         """Refuse bad shapes of the arrays that a subclass adds."""

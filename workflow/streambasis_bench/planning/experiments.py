@@ -79,9 +79,7 @@ class Cells:
             families = self._rival(name, method.name).families
             for dataset in experiment.datasets:
                 is_left_out = method.name in experiment.on(dataset).without
-                is_left_out |= (
-                    families is not None and self._family(experiment, dataset) not in families
-                )
+                is_left_out |= families is not None and self._family(name, dataset) not in families
                 if not is_left_out and self.is_chosen(name, dataset, method.name):
                     yield self._cell(name, dataset, method)
 
