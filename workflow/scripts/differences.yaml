@@ -1,12 +1,12 @@
 # The runs behind docs/differences.md that the full run does not make:
 #   snakemake --cores 8 tables --directory results/differences --configfile workflow/scripts/differences.yaml
 experiments: [subspace_clustering, matrix_factorization, motion]
-methods: [olrsc, cvxmf-reconstruction, rsim-no-offset, lrr-no-affinity]
-datasets: [mushrooms, dna, usps, mnist-7k, 20news, hopkins155]
+methods: [olrsc, mf-shifted-last, rsim-no-offset, lrr-no-affinity]
+datasets: [mushrooms, dna, usps, mnist-7k, iris, wine, ionosphere, hopkins155]
 clusterers:
-  cvxmf-reconstruction:
-    estimator: streambasis_baselines.ConvexMF
-    parameters: {tol: 0, cluster_on: reconstruction}
+  mf-shifted-last:
+    estimator: streambasis_baselines.MF
+    parameters: {solver: mu, offset: relative, cluster_on: codes}
     experiments: [matrix_factorization]
     batch: true
   rsim-no-offset:
@@ -18,4 +18,5 @@ clusterers:
     parameters: {alpha: 4, error_norm: l21, normalize: false}
     experiments: [motion]
 paper:
+  matrix_factorization: {one_scale: false, least_entry: null}
   subspace_clustering: {seeds: 3, row_length: null, settings: {normalize: false}}

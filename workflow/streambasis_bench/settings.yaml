@@ -90,7 +90,7 @@ paper:
     one_scale: true
     measure: error
     grid: {n_samples: [1000, 3000, 10000, 100000, 1000000]}
-    max_samples: {mf: 100000, cvxmf: 10000}
+    max_samples: {mf: 100000, cvxmf: 100000}
   factorization_convergence:
     datasets: [synthetic]
     seeds: 3
@@ -173,6 +173,7 @@ cost:
   default: [200, 0, 0, 0]
   neighbor-cut: [1000, 0, 0, 0]
   olrsc: [800, 0, 25, 0]
+  olrsc.rank_influence: [12000, 0, 0, 0] # Up to 180 atoms, and the text's data take many rounds.
   olrsc-f: [100, 0, 0, 0] # It shares its fits, as orpca-kmeans does.
   orpca: [800, 0, 20, 0]
   orpca-kmeans: [100, 0, 0, 0]

@@ -78,15 +78,17 @@ def stationary(trace: pd.DataFrame) -> Finding:
         f"{_levels('between checkpoints, the angle by which the span of D turns', trace, 'turn')}"
     )
     is_far_below = (decade(loss) < at_zero / 2).all(axis=None)
+    # A loss that falls cannot be on its way up to a stationary point's, and is bounded by 0.
+    is_falling = is_clearly_negative(changes("", loss)[2])
     found = unless_refuted(
         together(
             vanishes("the gradient's norm", by_seed(trace, "gradient")),
             levels_off("‖D‖", by_seed(trace, "D")),
             note=note,
         ),
-        error <= ITERATIVE and is_far_below and settles.verdict == "holds",
-        f"that identity is met to {ITERATIVE:.0e}, and the held-out loss levels off below half of "
-        "a stationary point's",
+        error <= ITERATIVE and is_far_below and (is_falling or settles.verdict == "holds"),
+        f"that identity is met to {ITERATIVE:.0e}, and the held-out loss falls or levels off below "
+        "half of a stationary point's",
         f"the loss is stationary only where all codes are 0, and is {at_zero.mean():.2g} there, "
         f"while the runs settle at {loss.iloc[-1].mean():.2g}",
     )
