@@ -1,6 +1,6 @@
 """The default labelling: NeighborCut's graph, cut and vote, within the span of the basis.
 
-docs/subspace-clustering.md says how it works, and which data shaped it.
+docs/algorithms.md says how it works, and docs/estimators.md which data shaped it.
 """
 
 from dataclasses import dataclass, replace

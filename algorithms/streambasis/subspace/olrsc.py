@@ -49,7 +49,7 @@ class OLRSC(SubspaceClusterer):
         paper's OLRSC-F); the paper's spectral step on UVᵀ; or no labels. All but the spectral step
         take linear time. That is best with ``batch_size=1``, and in a stream acts as "quadratic".
         The spectral step has no rule for new rows: `predict` approximates it, and so gives some
-        fitted rows another cluster than `labels_` does (about one in six of the digits).
+        fitted rows another cluster than `labels_` does.
     lambda1 : float
         The weight of the fit.
     lambda2 : float, optional
