@@ -26,9 +26,15 @@ class Written:
 
     def __init__(self, folder: Path, files: Collection[Path] | None = None) -> None:
         self.folder = folder
-        self._files = set(folder.glob("*/*.csv") if files is None else files)
+        self._files = set(folder.glob("*/*.*") if files is None else files)
         self.tables = self._numbers("paper_tables", TABLES)
-        self.figures = self._numbers("figures", FIGURES)
+        numbers = self._numbers("figures", FIGURES)
+        # A picture may be committed without its numbers, if those are somebody's data.
+        self.figures = {
+            name: numbers.get(name, pd.DataFrame(columns=["method"]))
+            for name, product in FIGURES.items()
+            if name in numbers or (product.series in REPORTED and self._is_bare_picture(name))
+        }
         path = folder / "paper_tables/claims.csv"
         claims = read_csv(path, OF_A_CLAIM) if path in self._files else pd.DataFrame()
         claims = claims.reindex(columns=OF_A_CLAIM, fill_value="").astype(object)
@@ -45,6 +51,10 @@ class Written:
         if name in self.tables:
             return TABLES[name].title
         return FIGURES[name].title if name in self.figures else ""
+
+    def _is_bare_picture(self, name: str) -> bool:
+        picture = self.folder / "figures" / f"{name}.png"
+        return picture in self._files and not picture.with_suffix(".csv").exists()
 
     def _numbers(self, kind: str, products: Mapping[str, Product]) -> dict[str, pd.DataFrame]:
         names = (name for name, product in products.items() if product.series in REPORTED)
