@@ -99,7 +99,7 @@ def test_votes_agree_with_the_labels_and_a_class_left_out_is_novel():
     known, new = X[::2][y[::2] != 4], X[1::2]
     model = fit(known, 9)
     assert_array_equal(model.predict(known), model.labels_)
-    assert_array_equal(model.predict_proba(X).argmax(axis=1), model.predict(X))
+    assert_array_equal(model.predict_proba(new).argmax(axis=1), model.predict(new))
     assert_allclose(model.predict_proba(new).sum(axis=1), 1)
     assert 0.98 < np.mean(model.novelty(known) <= 1) < 1
     assert roc_auc_score(y[1::2] == 4, model.novelty(new)) > 0.9

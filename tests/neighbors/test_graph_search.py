@@ -10,6 +10,7 @@ from sklearn.datasets import make_blobs
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
+from streambasis.neighbors.cut import lowest_cut, objective
 from streambasis.neighbors.graph import make_graph, trial_neighbours
 from streambasis.neighbors.graph_kernels import Graph, contract, join
 from streambasis.neighbors.nearest import (
@@ -20,7 +21,6 @@ from streambasis.neighbors.nearest import (
     make_index,
     nearest,
 )
-from streambasis.neighbors.search import lowest_cut, objective
 
 
 def random_graph(n, seed, share=0.5):

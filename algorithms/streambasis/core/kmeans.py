@@ -1,9 +1,11 @@
 """k-means on the codes of a factorization."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from sklearn.cluster import KMeans
+from threadpoolctl import ThreadpoolController
 
 CLUSTER_ON = ("reconstruction", "codes", None)
 
@@ -28,3 +30,14 @@ def cluster_codes(
     codes: np.ndarray, components: np.ndarray, cluster_on: str, n_clusters: int, random_state: Any
 ) -> np.ndarray:
     return fit_kmeans(codes @ code_metric(components, cluster_on), n_clusters, random_state).labels_
+
+
+def lloyd_from_one_start(points: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """Rough clusters to start from, which do not depend on the number of threads."""
+    with _threads().limit(limits=1, user_api="openmp"):
+        return KMeans(k, n_init=1, max_iter=30, random_state=seed).fit_predict(points)
+
+
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()

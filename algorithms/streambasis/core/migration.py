@@ -21,6 +21,8 @@ def from_version_1(kind: type, values: Values) -> Values:
         values["_reservoir_origins"] = step * np.arange(capacity)
     if "sample.seed" in values:
         values |= {"sample.half_life": None, "sample.least": 0}
+    if "model.labels" in values:
+        values["model.verdict.count"] = 0
     if "model.clear" in values:
         values |= _verdict_of_f03ccc6(values["model.clear"], values["model.chance"])
     if "model.reference.usual" in values:
@@ -39,7 +41,6 @@ def _verdict_of_f03ccc6(clear: bool, chance: float) -> Values:
         "model.verdict.deep": clear,
         "model.candidate": "cut" if clear else "mixture",
         "model.view.grain": 0.0,
-        "model.other_counts": None,
     }
 
 

@@ -4,46 +4,80 @@ Each category keeps its frequencies and is shuffled. The numbers keep their corr
 Gaussian copula, and each keeps its skew and its tails but loses all peaks but one.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 
-from streambasis.neighbors.cloud import trial_cloud
-from streambasis.neighbors.copies import find_nodes
-from streambasis.neighbors.partition import PULL
-from streambasis.neighbors.search import objective, quick_cut
-from streambasis.neighbors.variables import DISCRETE, find_variables, rounding_unit
+from streambasis.neighbors.cloud import FLOOR, TRIAL_ROWS, Cloud, trial_cloud
+from streambasis.neighbors.copies import capped, drawn, find_nodes
+from streambasis.neighbors.cut import objective, trial_cut
+from streambasis.neighbors.variables import DISCRETE, find_variables, is_discrete, rounding_unit
 from streambasis.neighbors.views import View
 
-
-class Chance(NamedTuple):
-    """Distinct rows, and how often each was drawn."""
-
-    Z: np.ndarray
-    copies: np.ndarray
-
-    def gap(self, view: View, width: int) -> float:
-        """The highest prominence in their tree."""
-        return float(trial_cloud(view, self.Z, self.copies, width).tree.prominence[0])
-
-    def signs(
-        self, view: View, n: int, k: int, K: int, width: int, seed: int
-    ) -> tuple[float, float]:
-        """The cut of n rows into k clusters, and the highest prominence in their tree."""
-        if len(self.Z) < 2:
-            return 1.0, 0.0
-        cloud = trial_cloud(view, self.Z[:n], self.copies, width)
-        graph = cloud.graph(K)
-        labels = quick_cut(graph, min(k, len(cloud.points)), PULL, seed).labels
-        return objective(graph, labels), float(cloud.tree.prominence[0])
+# A clear cut is under this share of each draw's. The data had the pick of the views and numbers,
+# and chance has not.
+CLEAR = 0.8
+MOST_DRAWS = 9  # Few rows vary most, and get most draws: together, twice the rows of a trial.
 
 
-def chance_of(Z: np.ndarray, seed: int) -> Chance:
-    rows = without_clusters(Z, seed)
-    distinct, nodes = find_nodes(rows, np.arange(len(rows)))
-    return Chance(rows[distinct], np.bincount(nodes))
+class Chance:
+    """`Z` are distinct rows in random order, and `copies` how often each occurs."""
+
+    def __init__(self, Z: np.ndarray, copies: np.ndarray, n_neighbors: int, seed: int) -> None:
+        self.Z, self.n_neighbors, self.seed = Z, n_neighbors, seed
+        self.counts = capped(copies, is_discrete(Z))
+        self._rows: dict[int, np.ndarray] = {}
+        self._clouds: dict[tuple[int, int], tuple[View, Cloud | None]] = {}
+
+    def like(self, most: int) -> np.ndarray:
+        """The real rows that it imitates, with their copies."""
+        return self.Z[drawn(self.counts, most, self.seed)]
+
+    def gap(self, view: View, n: int) -> float:
+        """The highest prominence in the tree of n rows."""
+        return float(cloud.tree.prominence[0]) if (cloud := self._first_draw(view, n)) else 0.0
+
+    def cut(self, view: View, k: int, n: int) -> float:
+        return self._cut(self._first_draw(view, n), k)
+
+    def is_beaten(self, cloud: Cloud, k: int, cut: float, parts: np.ndarray | None = None) -> bool:
+        """Whether a cut is clearly lower than without clusters, or with none within the parts."""
+        n = len(cloud.points)
+        for draw in range(int(np.clip(2 * TRIAL_ROWS // n, 1, MOST_DRAWS))):
+            if parts is None and not draw:
+                drawn_cloud = self._first_draw(cloud.view, n)
+            else:
+                pieces = [self.like(n)] if parts is None else _pieces(self.Z, parts)
+                rows = np.vstack([without_clusters(each, self.seed + draw) for each in pieces])
+                drawn_cloud = self._cloud(cloud.view, rows)
+            if cut + FLOOR >= CLEAR * self._cut(drawn_cloud, k):
+                return False
+        return True
+
+    def _first_draw(self, view: View, n: int) -> Cloud | None:
+        if (key := (id(view.axes), n)) not in self._clouds:
+            if (most := max(n, TRIAL_ROWS)) not in self._rows:
+                self._rows[most] = without_clusters(self.like(most), self.seed)
+            # The view is kept, so that no other gets its id.
+            self._clouds[key] = view, self._cloud(view, self._rows[most][:n])
+        return self._clouds[key][1]
+
+    def _cloud(self, view: View, rows: np.ndarray) -> Cloud | None:
+        """None if the rows are all alike."""
+        distinct, nodes = find_nodes(rows, np.arange(len(rows)))
+        if len(distinct) < 2:
+            return None
+        return trial_cloud(view, rows[distinct], np.bincount(nodes), self.n_neighbors)
+
+    def _cut(self, cloud: Cloud | None, k: int) -> float:
+        if cloud is None:
+            return 1.0
+        graph = cloud.graph(k)
+        return objective(graph, trial_cut(graph, min(k, len(cloud.points)), self.seed, 1))
+
+
+def _pieces(Z: np.ndarray, parts: np.ndarray) -> list[np.ndarray]:
+    return [Z[np.flatnonzero(parts == each)] for each in np.unique(parts)]
 
 
 def without_clusters(Z: np.ndarray, seed: int) -> np.ndarray:

@@ -1,28 +1,29 @@
-"""Trials on some thousands of the rows: which view to take, and how it compares with chance."""
+"""Trials on some thousands of the rows: the number of clusters, and the view that shows them."""
 
-from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import entropy
 
 from streambasis.core.threads import Map
-from streambasis.neighbors.chance import Chance, chance_of
-from streambasis.neighbors.cloud import Cloud, trial_cloud
-from streambasis.neighbors.copies import capped, drawn
-from streambasis.neighbors.count import USUAL_COUNT, drops, supports
-from streambasis.neighbors.graph import reach
-from streambasis.neighbors.mixing import GAIN_ROWS, beats_chance
-from streambasis.neighbors.partition import PULL, n_large_pieces, trial_cut
-from streambasis.neighbors.search import objective, quick_cut
+from streambasis.neighbors import levels
+from streambasis.neighbors.chance import Chance
+from streambasis.neighbors.cloud import FLOOR, GAP, Cloud, trial_cloud
+from streambasis.neighbors.cut import objective, trial_cut
+from streambasis.neighbors.mixing import DIMENSIONS, GAIN_ROWS, beats_chance
 from streambasis.neighbors.settings import Search, Verdict
-from streambasis.neighbors.variables import Variables, is_discrete
-from streambasis.neighbors.views import View, columns_view, make_views, sharpened
+from streambasis.neighbors.variables import Variables
+from streambasis.neighbors.views import Units, View, columns_view, make_views, sharpened
 
-HEAT_ROWS, FINAL_ROWS = 3000, 10_000  # all views are tried on the first, the best two on these
-CHANCE_ROWS = 1200
-ROWS_PER_CLUSTER = 40  # at least, in any trial
-FLOOR = 0.003  # cuts below this differ by chance
-DEEP, VERY_DEEP = 0.25, 0.1  # of chance's cut
+USUAL_COUNT = 10  # Some views depend on the number of clusters, and this is the first guess.
+VIEW_ROWS = 10_000  # from which a view's directions are taken
+RANKING_ROWS = 1200  # of chance, which are enough to rank views
+# Shares of chance's cut, from the design part. Images and handwriting stay under the first, and
+# overlapping classes do not. Small images stay under the second, and tables seldom do. The
+# third holds where the mixture is at home: on a table, and in a few leading directions.
+DEEP, LIKE_IMAGES, VERY_DEEP = 0.25, 0.2, 0.1
 
 
 class Trial(NamedTuple):
@@ -30,138 +31,150 @@ class Trial(NamedTuple):
     k: int
     labels: np.ndarray
     cut: float
-    chance: float
-    score: float  # lower is better
-    n_pieces: int
+    score: float
 
 
 class Trials:
-    """`Z` are distinct rows in random order, and `copies` how often each occurs."""
+    """`Z` are distinct rows in random order, and `copies` how often each occurs.
+
+    `table` has their variables, if the mixture may model them one by one.
+    """
 
     def __init__(
         self,
         Z: np.ndarray,
         copies: np.ndarray,
-        standardizing: np.ndarray | None,
+        units: Units,
+        table: Variables | None,
         search: Search,
         run: Map,
     ) -> None:
-        self.Z, self.copies, self.standardizing = Z, copies, standardizing
-        self.search, self.run = search, run
-        self.counts = capped(copies, is_discrete(Z))
-        self.chance = self._chance(self._rows(HEAT_ROWS, search.n_clusters or 1))
+        self.Z, self.copies, self.units, self.table = Z, copies, units, table
+        self.search, self.run, self.seed = search, run, search.seed
+        self.chance = Chance(Z, copies, search.n_neighbors, search.seed)
+        self.views = make_views(Z[:VIEW_ROWS], search.views, units)
+        self._made: dict[tuple[str, int, int], Cloud] = {}
+        self._tried: dict[int, list[Trial]] = {}
 
-    def choose(self, table: Variables | None) -> tuple[View, Verdict]:
-        """`table` has the rows' variables, if the mixture may model them one by one."""
-        if table and table.are_categorical:
-            return self._as_table(table, False)
-        best, plainest, chances = self._winner()
-        view, k = best.cloud.view, best.k
-        chance, chance_gap = self._signs(view, min(len(best.labels), self._rows(HEAT_ROWS, k)), k)
-        share = _deep_share(view, bool(table))
-        deep = best.cut < share * chance and best.n_pieces <= k
-        clear = best.cloud.n_gaps > 0 or best.cut < _margin(len(best.labels), chance) * chance
-        if table:
-            columns, verdict = self._as_table(table, clear)
-            is_skewed = columns.warp and len(columns.warp.columns) and not best.cloud.n_gaps
-            if is_skewed if view.is_low else not (clear and best.cut < share * chance):
-                return columns, verdict
-            clear = verdict.clear
-        if not clear:  # then no view's lead means anything
-            view, deep = plainest, False
-        elif deep and not view.is_low and best.cloud.n_gaps < k - 1:
-            view = sharpened(view, best.cloud.points, best.labels)
-        if view.is_low and len(self.Z) > HEAT_ROWS:  # there, chance's gaps grow with the rows
-            chance_gap = self._chance(len(self.Z)).gap(view, self.search.n_neighbors)
-        return view, Verdict(chances.get(view.name, chance), chance_gap, clear, deep)
-
-    def _winner(self) -> tuple[Trial, View, dict[str, float]]:
-        """The best trial, the plainest view, and chance's cut in each view at the first k."""
+    def choose(self) -> tuple[View, Verdict]:
+        if self.table and self.table.are_categorical:
+            return self._as_table(is_clear=False)
         given = self.search.n_clusters if self.search.n_clusters != 1 else None
-        k = given or min(USUAL_COUNT, max(len(self.Z) // 10, 2))
-        trials = self._heat(k)
-        views = {trial.cloud.view.name: trial.cloud.view for trial in trials}
-        chances = {trial.cloud.view.name: trial.chance for trial in trials}
-        trials = _ranked(trials)
-        finalists = trials[:2]
-        if not given:  # The views depend on k and k on the view, so the two are found in turn.
-            first = _clearest(trials)
-            deep = first.cut < _deep_share(first.cloud.view, False) * first.chance
-            verdict = Verdict(first.chance, first.cloud.chance_gap, True, deep)
-            k = int(supports(first.cloud, verdict, self.search).argmax()) + 1
-            if first.cloud.shows_outlines:
-                finalists = [first]
-            elif not first.k / 2 <= k <= 2 * first.k:
-                finalists = _ranked(self._heat(k))[:2]
-            elif first is not trials[0]:
-                finalists = [trials[0], first]
-        trials = finalists = finalists[: 1 if finalists[0].cloud.n_gaps >= k - 1 else 2]
-        if len(self.Z) > 1.5 * len(trials[0].labels):
-            n = self._rows(FINAL_ROWS, k)
-            trials = _ranked(self.run(lambda old: self._try(old.cloud.view, n, k), finalists))
-        elif trials[0].k != k:
-            trials = _ranked(self.run(lambda old: self._judge(old.cloud, k), finalists))
-        return trials[0], views.get("standardized", next(iter(views.values()))), chances
+        guess = given or min(USUAL_COUNT, max(len(self.Z) // 10, 2))
+        parted = max(self._clouds(guess), key=self._n_parts)  # Of equals, the plainest.
+        n_parts = self._n_parts(parted)
+        parts = parted.parts(n_parts)
+        # A few rows that lie apart leave it open how the others divide.
+        n_large = round(np.exp(entropy(np.bincount(parts))))
+        k = given or self._count(guess, max(n_large, 2))
+        if k <= n_large or given == n_parts:
+            return self._as_parts(parted, n_parts)
+        best = _best(self._trials(k))
+        may_be_all = n_parts > 1 and not given and not best.cloud.shows_outlines
+        if may_be_all and not self.chance.is_beaten(best.cloud, k, best.cut, parts):
+            return self._as_parts(parted, n_parts)
+        return self._as_found(best, n_parts > 1)
 
-    def _heat(self, k: int) -> list[Trial]:
-        some = self.Z[: self._rows(FINAL_ROWS, k)]
-        views = make_views(some, k, self.search.views, self.standardizing)
-        return list(self.run(lambda view: self._try(view, self._rows(HEAT_ROWS, k), k), views))
+    def _count(self, guess: int, least: int) -> int:
+        """The best level, in the view that is best for the guess."""
+        trials = self._trials(guess)
+        best = _best(trials).cloud
+        if best.shows_outlines:
+            found = (levels.supports(each.cloud, self.search) for each in trials)
+            return max(levels.best_count(support, least) for support in found)
+        # The leading directions speak for the broad classes, which a wide view splits finely.
+        heard = [t.cloud for t in trials if t.cloud is best or t.cloud.view.name == "leading"]
+        support = np.mean(list(self.run(lambda c: levels.graph_supports(c, self.seed), heard)), 0)
+        k = levels.best_count(support, least)
+        # Many more clusters than were guessed need wider views, and perhaps more rows.
+        return self._count(k, least) if k > max(levels.APART * guess, DIMENSIONS) else k
 
-    def _try(self, view: View, n: int, k: int) -> Trial:
-        return self._judge(trial_cloud(view, self.Z[:n], self.copies, self.search.n_neighbors), k)
+    def _as_parts(self, cloud: Cloud, n_parts: int) -> tuple[View, Verdict]:
+        """Gaps or valleys part the clusters, and nothing is to be found within them."""
+        by_gaps = cloud.n_gaps >= n_parts - 1
+        return cloud.view, self._verdict(cloud, 1.0, True, by_gaps, n_parts)
 
-    def _judge(self, cloud: Cloud, k: int) -> Trial:
-        n, seed = len(cloud.points), self.search.seed
-        most = HEAT_ROWS if cloud.view.is_low else CHANCE_ROWS
-        chance, chance_gap = self._signs(cloud.view, min(n, self._rows(most, k)), k)
-        cloud = Cloud(cloud.view, cloud.points, cloud.neighbours, cloud.copies, chance_gap)
-        graph = cloud.graph(reach(self.search.n_neighbors, n, k))
-        labels = trial_cut(graph, k, seed)
-        more = quick_cut(graph, min(k + max(k // 2, 1), n), PULL, seed).labels
-        cut, next_cut = objective(graph, labels), objective(graph, more)
-        # With the pull, so that a few outliers as clusters of their own do not flatter a view.
-        pulled = max(objective(graph, labels, PULL) - PULL / (1 + PULL), cut)
+    def _as_table(self, is_clear: bool) -> tuple[View, Verdict]:
+        is_clear = is_clear or beats_chance(self._table_rows, self.seed)
+        return self._columns, Verdict(1.0, 1e9, is_clear, False)
+
+    def _as_found(self, best: Trial, has_parts: bool) -> tuple[View, Verdict]:
+        cloud, view, chance = best.cloud, best.cloud.view, self._chance_of(best)
+        is_clear = has_parts or best.cut < DEEP * chance
+        is_clear = is_clear or self.chance.is_beaten(cloud, best.k, best.cut)
+        if self.table and self._suits_mixture(best, has_parts):
+            return self._as_table(is_clear)
+        is_clear = is_clear or (bool(self.table) and beats_chance(self._table_rows, self.seed))
+        is_narrow = view.name == "leading" and view.axes.shape[1] <= DIMENSIONS
+        is_deep = best.cut < (VERY_DEEP if is_narrow else DEEP) * chance
+        if not is_clear:  # Then no view's lead means anything.
+            view = self._trials(best.k)[0].cloud.view
+        elif is_deep and not view.is_low:
+            view = sharpened(view, cloud.points, best.labels)
+        return view, self._verdict(cloud, chance, is_clear, is_deep, best.k)
+
+    def _suits_mixture(self, best: Trial, has_parts: bool) -> bool:
+        """A table is the mixture's, unless it shows outlines, or curved classes as images do."""
+        if best.cloud.view.is_low:
+            return bool(self._columns.warp and len(self._columns.warp.columns)) and not has_parts
+        if best.cut < VERY_DEEP * self._chance_of(best):
+            return False
+        plain = self._trials(best.k)[0]
+        return self.units.are_lopsided or plain.cut >= LIKE_IMAGES * self._chance_of(plain)
+
+    def _verdict(self, cloud: Cloud, chance: float, clear: bool, deep: bool, k: int) -> Verdict:
+        # In few dimensions the tree of all rows counts, and chance's gaps grow with the rows.
+        gap = self.chance.gap(cloud.view, len(self.Z if cloud.view.is_low else cloud.points))
+        is_open = self.search.n_clusters or cloud.view.is_low or not clear
+        return Verdict(chance, gap, clear, deep, 0 if is_open else k)
+
+    def _trials(self, k: int) -> list[Trial]:
+        if k not in self._tried:
+            clouds = self._clouds(k)
+            # Where a few large columns would decide, only gaps speak for the raw units.
+            if self.units.are_lopsided and not self.search.views:
+                clouds = clouds if clouds[0].shows_outlines and clouds[0].n_gaps else clouds[1:]
+            self._tried[k] = list(self.run(lambda cloud: self._try(cloud, k), clouds))
+        return self._tried[k]
+
+    def _try(self, cloud: Cloud, k: int) -> Trial:
+        graph, n = cloud.graph(k), len(cloud.points)
+        cut = objective(graph, labels := trial_cut(graph, k, self.seed))
+        n = n if cloud.view.is_low else min(n, max(RANKING_ROWS, levels.rows_for(k)))
         # Few dimensions give low cuts by chance, and so does a graph that falls apart at any k.
-        score = (pulled + FLOOR) / np.sqrt(chance + 1e-6) * (cut + FLOOR) / (next_cut + FLOOR)
-        return Trial(cloud, k, labels, cut, chance, score, n_large_pieces(graph, k))
+        score = cloud.rise(labels) * np.sqrt(self.chance.cut(cloud.view, k, n)) / (cut + FLOOR)
+        return Trial(cloud, k, labels, cut, score)
 
-    def _as_table(self, table: Variables, clear: bool) -> tuple[View, Verdict]:
-        some = self.Z[drawn(self.counts, FINAL_ROWS, self.search.seed)]
-        view = columns_view(some, table)
-        clear = clear or beats_chance(view.points(some[:GAIN_ROWS]), self.search.seed)
-        return view, Verdict(1.0, 1e9, clear, False)
+    def _chance_of(self, trial: Trial) -> float:
+        return self.chance.cut(trial.cloud.view, trial.k, len(trial.labels))
 
-    def _signs(self, view: View, n: int, k: int) -> tuple[float, float]:
-        K = reach(self.search.n_neighbors, n, k)
-        return self.chance.signs(view, n, k, K, self.search.n_neighbors, self.search.seed)
+    def _n_parts(self, cloud: Cloud) -> int:
+        """A table's long tails leave gaps that mean nothing."""
+        return cloud.n_apart if self.table and not cloud.view.is_low else cloud.n_parts
 
-    def _chance(self, most: int) -> Chance:
-        return chance_of(self.Z[drawn(self.counts, most, self.search.seed)], self.search.seed)
+    def _clouds(self, k: int) -> list[Cloud]:
+        n = levels.trial_size(len(self.Z), k)
+        return list(self.run(lambda view: self._cloud(view, n), self.views(k)))
 
-    def _rows(self, usual: int, k: int) -> int:
-        return min(max(usual, ROWS_PER_CLUSTER * k), len(self.Z))
+    def _cloud(self, view: View, n: int) -> Cloud:
+        made = self._made.get(key := (view.name, view.axes.shape[1], n))
+        if made is None or not np.array_equal(made.view.axes, view.axes):
+            made = trial_cloud(view, self.Z[:n], self.copies, self.search.n_neighbors)
+            if view.is_low or made.tree.prominence[0] > GAP:  # Else chance's gaps do not matter.
+                made = replace(made, chance_gap=self.chance.gap(view, n))
+            self._made[key] = made
+        return made
+
+    @cached_property
+    def _columns(self) -> View:
+        assert self.table
+        return columns_view(self.chance.like(VIEW_ROWS), self.table)
+
+    @property
+    def _table_rows(self) -> np.ndarray:
+        return self._columns.points(self.chance.like(GAIN_ROWS))
 
 
-def _ranked(trials: Iterable[Trial]) -> list[Trial]:
+def _best(trials: list[Trial]) -> Trial:
     """A view in which gaps alone part the clusters comes first; of those, the plainest."""
-    return sorted(trials, key=lambda t: 0 if t.cloud.n_gaps >= t.k - 1 else t.score)
-
-
-def _clearest(ranked: list[Trial]) -> Trial:
-    """The view to count in: the one whose tree, or else whose graph, falls apart most clearly."""
-    if ranked[0].cloud.shows_outlines:
-        return max(ranked, key=lambda trial: drops(trial.cloud).max())
-    most = max(trial.n_pieces for trial in ranked)
-    apart = [trial for trial in ranked if trial.n_pieces == most]
-    return max(apart, key=lambda t: t.cloud.tree.prominence[most - 2]) if most > 1 else apart[0]
-
-
-def _deep_share(view: View, is_table: bool) -> float:
-    """Tables and leading directions suit the mixture, so there the cut must be deeper."""
-    return VERY_DEEP if is_table or view.name == "leading" else DEEP
-
-
-def _margin(n: int, chance: float) -> float:
-    """The share of chance's cut that a clear one stays under. Small cuts of few rows vary most."""
-    return 0.85 * np.exp(-1.25 / np.sqrt(n * chance + 1e-9)) * n / (n + 12)
+    return max(trials, key=lambda each: np.inf if each.cloud.n_gaps >= each.k - 1 else each.score)

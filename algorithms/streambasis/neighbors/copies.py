@@ -11,10 +11,11 @@ from streambasis.neighbors.nearest import DISTANCE, make_index, nearest
 from streambasis.neighbors.variables import find_variables, n_values
 
 CLUMP_ROWS = 1500  # searched for clumps of near copies
-CLUMP, CLUMP_RADIUS = 0.05, 0.25  # a clump's spacing and its radius, in usual spacings
-FEW_DISTINCT, OFTEN = 20, 5
+# A clump's spacing and its radius, in usual spacings. No class of the design data is so tight.
+CLUMP, CLUMP_RADIUS = 0.05, 0.25
+FEW_DISTINCT, OFTEN = 20, 5  # So few values, so often repeated, are too few for a graph.
 SPIKE = 3  # times the copies that nine in ten nodes stay under
-APART = 2
+APART = 2  # times the squared distance of the nearest node's farthest neighbour
 
 
 def find_nodes(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -30,7 +31,14 @@ def find_nodes(Z: np.ndarray, order: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return order[np.sort(first)], nodes
 
 
-def with_clumps_joined(
+def joined_copies(Z: np.ndarray, order: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """As `find_nodes`, with near copies joined too if that leaves more than k nodes."""
+    exact = find_nodes(Z, order)
+    near = _with_clumps_joined(Z, *exact)
+    return near if len(near[0]) > k else exact
+
+
+def _with_clumps_joined(
     Z: np.ndarray, distinct: np.ndarray, nodes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `find_nodes` gave them, but each clump of near copies is a single node too."""

@@ -1,35 +1,34 @@
 """The mixture as a candidate: the rows that it models, where it starts, and what it gains."""
 
 from collections.abc import Iterable
-from functools import cache
 
 import numpy as np
-from sklearn.cluster import KMeans
-from threadpoolctl import ThreadpoolController
 
 from streambasis.core.checks import unit_rows
+from streambasis.core.kmeans import lloyd_from_one_start
 from streambasis.neighbors.chance import without_clusters
 from streambasis.neighbors.cloud import Cloud
 from streambasis.neighbors.mixture import Rows, fit_mixture, make_rows
 from streambasis.neighbors.variables import find_variables
 from streambasis.neighbors.views import COLUMNS
 
-DIMENSIONS = 30  # of a view, that the mixture models
-FIT_ROWS, GAIN_ROWS = 6000, 2000
-N_STARTS = 3  # of each kind of k-means
-LEAD = 1.5  # times the gain by chance
-LEAST_GAIN, LEAST_TOTAL_GAIN = 0.02, 10  # beyond that: for each row, and for all together
+DIMENSIONS = 30  # of a view, that the mixture models; a covariance in more needs too many rows
+FIT_ROWS, GAIN_ROWS = 6000, 2000  # from which it learns, and on which numbers are compared
+# A table has clusters if it gains this many times as much as chance, and beyond that so much for
+# each row and for all together. They were set on generated tables of noise.
+LEAD, LEAST_GAIN, LEAST_TOTAL_GAIN = 1.5, 0.02, 10
 
 
 def mixture_labels(
-    cloud: Cloud, k: int, starts: Iterable[np.ndarray], seed: int, n_starts: int = N_STARTS
+    cloud: Cloud, k: int, start: np.ndarray, seed: int, n_starts: int
 ) -> np.ndarray | None:
     """The likeliest mixture's clusters; None if each start ends with fewer than k."""
     some = cloud.some_rows(max(FIT_ROWS, 10 * k), seed)
     rows, points = _rows(cloud.points, cloud.view.name == COLUMNS, some), cloud.points[some]
-    starts = [start[some] for start in starts]
-    starts += _k_means_starts(points, k, range(seed, seed + n_starts))
-    if rows.indicators.size and n_starts and len(np.unique(rows.numbers[some], axis=0)) >= k:
+    starts = [cloud.valleys.labels(points, k)] if k in cloud.valleys.centres else []
+    if cloud.n_apart != k:  # Else that one is right, and in few rows a wrong one can be likelier.
+        starts += [start[some], *_k_means_starts(points, k, range(seed, seed + n_starts))]
+    if rows.indicators.size and len(np.unique(rows.numbers[some], axis=0)) >= k:
         starts += _k_means_starts(rows.numbers[some], k, [seed])  # which no category leads astray
     fits = [fit_mixture(rows.some(some), start) for start in starts]
     for fit in sorted(fits, key=lambda fit: -fit.likelihood):
@@ -76,14 +75,8 @@ def leading(points: np.ndarray, some: np.ndarray) -> np.ndarray:
 def _k_means_starts(points: np.ndarray, k: int, seeds: Iterable[int]) -> list[np.ndarray]:
     """By distance, and by the angle at the mean, which a few far rows do not sway."""
     forms = points, unit_rows(points - points.mean(axis=0))
-    with _threads().limit(limits=1, user_api="openmp"):  # its sums depend on their number
-        return [
-            KMeans(k, n_init=1, max_iter=30, random_state=seed).fit_predict(form)
-            for seed in seeds
-            for form in forms[: 1 + (points.shape[1] > 1)]
-        ]
-
-
-@cache
-def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
+    return [
+        lloyd_from_one_start(form, k, seed)
+        for seed in seeds
+        for form in forms[: 1 + (points.shape[1] > 1)]
+    ]

@@ -2,27 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from streambasis.core.threads import Map, blocks
-from streambasis.neighbors.candidates import best_candidate
-from streambasis.neighbors.choice import FINAL_ROWS, Trials
-from streambasis.neighbors.cloud import Cloud
-from streambasis.neighbors.copies import are_repeats, find_nodes, with_clumps_joined
-from streambasis.neighbors.count import find_count
-from streambasis.neighbors.graph import Neighbours, find_neighbours, reach
+from streambasis.neighbors import levels
+from streambasis.neighbors.choice import VIEW_ROWS, Trials
+from streambasis.neighbors.cloud import TRIAL_ROWS, Cloud
+from streambasis.neighbors.copies import are_repeats, joined_copies
+from streambasis.neighbors.cut import objective
+from streambasis.neighbors.dividing import divide
+from streambasis.neighbors.graph import Neighbours, find_neighbours
 from streambasis.neighbors.nearest import Index, make_index
 from streambasis.neighbors.reduction import Basis, principal_basis
 from streambasis.neighbors.reference import Reference
-from streambasis.neighbors.search import objective
-from streambasis.neighbors.settings import CUT, MIXTURE, TREE, Search, Verdict
+from streambasis.neighbors.settings import CUT, MIXTURE, Search, Verdict
 from streambasis.neighbors.tables import TableEncoding, make_encoding
-from streambasis.neighbors.variables import table_variables
-from streambasis.neighbors.views import VIEWS, View, make_views
+from streambasis.neighbors.variables import are_lopsided, table_variables
+from streambasis.neighbors.views import VIEWS, Units, View, make_views
 
-BASIS_ROWS = 6000
+BASIS_ROWS = 6000  # from which the leading directions are taken; more hardly change them
+STABLE = 0.5  # A listed level's halves agree more than they differ.
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,11 @@ class Model:
     candidate: str = CUT
     cut: float = 0.0
     reference: Reference | None = None  # for novelty; it is made last, from the clusters
-    other_counts: list[int] | None = None  # if the search for the number has left them
+    levels: np.ndarray | None = None  # a number of clusters and its stability in each row
 
-    def cloud(self) -> Cloud:
-        points = self.index.points[np.argsort(self.index.rows)]
-        return Cloud(self.view, points, self.neighbours, self.copies, self.verdict.chance_gap)
+    def cloud(self, n_neighbors: int) -> Cloud:
+        points, gap = self.index.points[np.argsort(self.index.rows)], self.verdict.chance_gap
+        return Cloud(self.view, points, self.neighbours, self.copies, n_neighbors, gap)
 
     def reduced(self, rows: Any) -> np.ndarray:
         """Rows in the form of the kept ones, as the view takes them."""
@@ -66,60 +68,107 @@ def build(
     `order` is a random order of the rows, and `plain` whether they still have the user's columns.
     """
     report(f"Reducing {len(order):,} rows")
-    table = None if is_category is None else make_encoding(rows[order[:FINAL_ROWS]], is_category)
-    rows = table.apply(rows) if table else rows
-    rank = int(np.clip(10 * (search.n_clusters or 25), 100, 400))
-    basis, standardizing = principal_basis(rows[np.sort(order[:BASIS_ROWS])], rank, search.seed)
-    Z = np.vstack(list(run(lambda part: basis.apply(rows[part]), blocks(len(order), 4096))))
-    distinct, nodes = find_nodes(Z, order)
-    joined = with_clumps_joined(Z, distinct, nodes)
-    distinct, nodes = joined if len(joined[0]) > (search.n_clusters or 1) else (distinct, nodes)
-    copies, n = np.bincount(nodes), len(distinct)
-
+    table, basis, units, Z = _embedded(rows, is_category, order, plain, search, run)
+    distinct, nodes = joined_copies(Z, order, search.n_clusters or 1)
+    copies = np.bincount(nodes)
     report("Choosing the view")
-    standardizing = standardizing if plain else None
-    if (repeats := are_repeats(Z[distinct], copies)) or n <= max(search.n_clusters or 1, 2):
-        view = make_views(Z[distinct], 1, search.views, standardizing)[0]
-        verdict = Verdict(1.0, 0.0, repeats or bool(search.n_clusters), True)
-    else:
-        by_column = plain and basis.axes is None and "standardized" in (search.views or VIEWS)
-        variables = None
-        if by_column and MIXTURE in search.candidates:
-            variables = table_variables(Z[distinct[:FINAL_ROWS]])
-        view, verdict = Trials(Z[distinct], copies, standardizing, search, run).choose(variables)
-
-    report(f"Linking {n:,} distinct rows in the {view.name} view")
-    points = np.vstack(list(run(lambda part: view.points(Z[distinct[part]]), blocks(n, 4096))))
-    index = make_index(points, view.metric, run)
-    neighbours = find_neighbours(index, search.n_neighbors, run)
+    view, verdict = _chosen(Z[distinct], copies, units, plain and basis.axes is None, search, run)
+    report(f"Linking {len(distinct):,} distinct rows in the {view.name} view")
+    index, neighbours = _linked(Z, distinct, view, search, run)
     report("Cutting the graph")
-    labels = np.zeros(n, np.int32)
+    labels = np.zeros(len(distinct), np.int32)
     blank = Model(table, basis, view, index, neighbours, nodes, copies, verdict, labels)
     return clustered(blank, search, run), Z
 
 
 def clustered(model: Model, search: Search, run: Map) -> Model:
     """The same model with other clusters, numbered from the largest."""
-    cloud, n = model.cloud(), len(model.labels)
-    if not model.verdict.clear and n > 2 and cloud.n_gaps:  # too few for the trials to see
-        model = replace(model, verdict=model.verdict._replace(clear=True))
-    others = None
-    if search.n_clusters:
-        k = min(search.n_clusters, n)
-    elif are_repeats(cloud.points, model.copies) and model.verdict.clear:
-        k = int(np.clip(round(n * search.resolution), 1, n))
-    else:
-        k, others = find_count(cloud, model.verdict, search) if n > 2 else (1, [])
-    model = replace(model, other_counts=others)
-    if k == 1:
-        return replace(
-            model, labels=np.zeros(n, np.int32), cut=0.0, candidate=search.candidates[-1]
-        )
-    if k == n:
-        name, labels, cut = TREE, np.arange(n), 0.0
-    else:
-        graph = cloud.graph(reach(search.n_neighbors, n, k))
-        name, labels = best_candidate(cloud, graph, k, model.verdict, search, run)
-        cut = objective(graph, labels.astype(np.int32))
+    cloud, verdict = model.cloud(search.n_neighbors), model.verdict
+    if not verdict.clear and len(cloud.points) > 2 and cloud.n_gaps:  # too few for a trial to see
+        verdict = verdict._replace(clear=True)
+    k = min(search.n_clusters or _count(cloud, verdict, search), len(cloud.points))
+    name, labels = divide(cloud, k, verdict, search, run)
+    cut = objective(cloud.graph(k), labels) if 1 < k < len(labels) else 0.0
     ranks = np.argsort(np.argsort(-np.bincount(labels, model.copies), kind="stable"))
-    return replace(model, labels=ranks[labels].astype(np.int32), cut=cut, candidate=name)
+    labels = ranks[labels].astype(np.int32)
+    return replace(model, verdict=verdict, labels=labels, cut=cut, candidate=name, levels=None)
+
+
+def with_levels(model: Model, search: Search) -> Model:
+    """With the stability of its own number of clusters, and of a few others that have support."""
+    cloud, k, others = model.cloud(search.n_neighbors), len(np.unique(model.labels)), []
+    if len(cloud.points) < 4 or are_repeats(cloud.points, model.copies):
+        return replace(model, levels=np.array([[k, 1.0]]))
+    if model.verdict.clear:
+        others = levels.other_counts(levels.supports(cloud, search), k)
+    counts = np.sort([k, *others])
+
+    def divisions(half: Cloud) -> list[np.ndarray]:
+        most = np.minimum(counts, len(half.points)).tolist()
+        return [divide(half, each, model.verdict, search, is_trial=True)[1] for each in most]
+
+    found = levels.stabilities(levels.trial_of(cloud, counts[-1]), divisions, search.seed)
+    return replace(model, levels=np.column_stack([counts, found])[(found > STABLE) | (counts == k)])
+
+
+def _embedded(
+    rows: Any,
+    is_category: np.ndarray | None,
+    order: np.ndarray,
+    plain: bool,
+    search: Search,
+    run: Map,
+) -> tuple[TableEncoding | None, Basis, Units, np.ndarray]:
+    table = None if is_category is None else make_encoding(rows[order[:VIEW_ROWS]], is_category)
+    rows = table.apply(rows) if table else rows
+    # The widest view has ten directions for each cluster.
+    rank = int(np.clip(10 * (search.n_clusters or 25), 100, 400))
+    some = rows[np.sort(order[:BASIS_ROWS])]
+    basis, standardizing = principal_basis(some, rank, search.seed)
+    units = (
+        Units(standardizing, are_lopsided(some)) if plain and standardizing is not None else Units()
+    )
+    Z = np.vstack(list(run(lambda part: basis.apply(rows[part]), blocks(len(order), 4096))))
+    return table, basis, units, Z
+
+
+def _chosen(
+    Z: np.ndarray, copies: np.ndarray, units: Units, has_columns: bool, search: Search, run: Map
+) -> tuple[View, Verdict]:
+    if (repeats := are_repeats(Z, copies)) or len(Z) <= max(search.n_clusters or 1, 2):
+        view = make_views(Z, search.views, units)(1)[0]
+        return view, Verdict(1.0, 0.0, repeats or bool(search.n_clusters), True)
+    may_be_table = MIXTURE in search.candidates and "standardized" in (search.views or VIEWS)
+    table = table_variables(Z[:VIEW_ROWS]) if has_columns and may_be_table else None
+    if table and table.categories and not table.are_categorical:
+        units = units._replace(ignored=np.concatenate(table.categories).tolist())
+    return Trials(Z, copies, units, table, search, run).choose()
+
+
+def _linked(
+    Z: np.ndarray, distinct: np.ndarray, view: View, search: Search, run: Map
+) -> tuple[Index, Neighbours]:
+    parts = run(lambda part: view.points(Z[distinct[part]]), blocks(len(distinct), 4096))
+    index = make_index(np.vstack(list(parts)), view.metric, run)
+    return index, find_neighbours(index, search.n_neighbors, run)
+
+
+def _count(cloud: Cloud, verdict: Verdict, search: Search) -> int:
+    """The trials' number, as all rows correct it, times the resolution."""
+    n = len(cloud.points)
+    if n <= 2 or are_repeats(cloud.points, cloud.copies):
+        return max(round(n * search.resolution), 1) if verdict.clear else 1
+    support = cache(partial(levels.supports, cloud, search))
+    if not verdict.clear:
+        k = 1
+    elif not verdict.count:
+        k = levels.best_count(support(), max(cloud.n_parts, 2))
+    elif verdict.count <= cloud.n_gaps + 1:
+        k = cloud.n_gaps + 1
+    elif verdict.deep and n > 2 * TRIAL_ROWS:
+        k = levels.with_all_rows(cloud, verdict.count, search.seed)
+    else:
+        k = verdict.count
+    return (
+        k if search.resolution == 1 else levels.count_near(k * search.resolution, k, support(), n)
+    )

@@ -20,9 +20,9 @@ from streambasis.core.lazy import is_dask_array
 from streambasis.core.stored import Stored
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import numbering, stored, voting
-from streambasis.neighbors.count import other_counts, supports
 from streambasis.neighbors.labelling import Answer, Question, answers, coordinates
-from streambasis.neighbors.model import Model, build, clustered
+from streambasis.neighbors.levels import Level
+from streambasis.neighbors.model import Model, build, clustered, with_levels
 from streambasis.neighbors.novelty import novelty, with_reference
 from streambasis.neighbors.reduction import Basis
 from streambasis.neighbors.rows import checked_rows, n_bytes
@@ -30,6 +30,7 @@ from streambasis.neighbors.sample import (
     Sample,
     change_basis,
     empty_sample,
+    late_categories,
     random_order,
     set_fading,
     settle,
@@ -92,8 +93,13 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         Which candidate gave the clusters.
     has_clusters_ : bool
         Whether the data show clusters at all.
+    stability_ : float
+        How well the clusters are found again: the adjusted Rand index between those of two
+        random halves of the rows. It is computed when it is first asked for, with the levels.
+    levels_ : list of (n_clusters, stability)
+        The chosen number and up to three others that the data support, from coarse to fine.
     other_n_clusters_ : list of int
-        Up to three other numbers of clusters that the data support, for `recut`.
+        Those other numbers, for `recut`.
     cut_ : float
         The mean share of a cluster's links that leave it; 0 for separate clusters.
     representative_indices_ : array of shape (n_kept,)
@@ -184,7 +190,10 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         return self._ask(voting.winners, X)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each cluster's share of the vote of a row's nearest kept rows; a column per number."""
+        """Each cluster's share of the vote of a row's nearest kept rows; a column per number.
+
+        A kept row stays in its own cluster, even where another has more of its vote.
+        """
         return self._ask(voting.shares, X)
 
     def novelty(self, X: Any) -> np.ndarray:
@@ -247,14 +256,18 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         return bool(self._model().verdict.clear)
 
     @property
+    def levels_(self) -> list[Level]:
+        if (model := self._model()).levels is None:
+            self._cache[:] = [model := with_levels(model, self._search())]
+        return [Level(int(k), float(stability)) for k, stability in np.asarray(model.levels)]
+
+    @property
+    def stability_(self) -> float:
+        return dict(self.levels_)[self.n_clusters_]
+
+    @property
     def other_n_clusters_(self) -> list[int]:
-        model = self._model()
-        if not model.verdict.clear or len(model.labels) <= 2:
-            return []
-        if model.other_counts is not None:
-            return list(model.other_counts)
-        support = supports(cloud := model.cloud(), model.verdict, self._search())
-        return other_counts(cloud, support, self.n_clusters_)
+        return [k for k, _ in self.levels_ if k != self.n_clusters_]
 
     @property
     def cut_(self) -> float:
@@ -311,7 +324,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
     def _offer(self, X: Any, least: int = 1, borrow: bool = False) -> Any:
         """Let the sample draw from X, and return X as checked."""
         is_first = not self.__sklearn_is_fitted__()
-        is_category = find_categories(X) if is_first else self._sample.is_category
+        is_category = find_categories(X) if is_first else late_categories(X, self._sample)
         X = checked_rows(self, X, is_category, reset=is_first)
         if X.shape[0] < least:
             raise ValueError(f"n_samples={X.shape[0]} is fewer than n_clusters={self.n_clusters}.")
@@ -327,6 +340,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         least_kept = max(LEAST_ROWS, LEAST_ROWS_PER_CLUSTER * (self.n_clusters or 1))
         set_fading(sample, checked_half_life(self.half_life), least_kept)
         step(sample, X, borrow)
+        sample.is_category = is_category
         self._sample: Sample = sample
         self._forget_clusters()
         return X

@@ -16,6 +16,7 @@ from streambasis.core.fading import expiries, keys, remembered
 from streambasis.core.threads import blocks
 from streambasis.neighbors.reduction import HASHED_WIDTH, NARROW, Basis, hashing_basis
 from streambasis.neighbors.rows import stacked, take
+from streambasis.neighbors.tables import find_categories
 
 MAX_DENSE_BYTES = 2**29  # wider rows than HASHED_WIDTH are hashed once they would take more
 HIGHEST_KEY = 2**64 - 1
@@ -56,6 +57,14 @@ def empty_sample(
     is_sparse = sparse.issparse(getattr(first_rows, "_meta", first_rows))  # Dask's kind of block
     is_sparse = is_sparse and first_rows.shape[1] > NARROW
     return Sample(capacity, seed, dtype, is_sparse, is_category=is_category)
+
+
+def late_categories(X: Any, sample: Sample) -> np.ndarray | None:
+    """Which columns are categories. One that has been empty so far is judged by these rows."""
+    known, found = sample.is_category, find_categories(X)
+    if known is None or found is None or found.shape != known.shape or not (found & ~known).any():
+        return known
+    return known | (found & np.isnan(settle(sample)[0]).all(axis=0))
 
 
 def set_fading(sample: Sample, half_life: float | None, least: int) -> None:

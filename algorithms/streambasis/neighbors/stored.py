@@ -93,7 +93,7 @@ def restored_model(file: Stored, sample: Sample) -> Model:
         candidate=file.of_type("model.candidate", str),
         cut=file.of_type("model.cut", Real),
         reference=_reference(file, table),
-        other_counts=file.values["model.other_counts"],
+        levels=file.array("model.levels", (None, 2), *FLOATS) if file.has("model.levels") else None,
     )
 
 

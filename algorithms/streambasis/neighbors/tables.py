@@ -4,6 +4,7 @@ The sample keeps a category as a checksum of its text, so that a stream may brin
 model gives each common value a 0/1 column, and fills a gap from the most similar row that has none.
 """
 
+import warnings
 import zlib
 from typing import Any, NamedTuple
 
@@ -32,22 +33,33 @@ def find_categories(X: Any) -> np.ndarray | None:
 
 
 def _is_category(column: Any) -> bool:
+    """Text is, unless it is a few words such as "?" among more numbers than a category can hold."""
     if column.dtype.name == "category":
         return True
-    try:
-        _numbers(column.head(DONORS)), _numbers(column)
-    except ValueError:
-        return True
-    return False
+    if not len(_words(column, numbers := _numbers(column))):
+        return False
+    present = numbers[~np.isnan(numbers)]
+    return len(present) <= column.notna().sum() / 2 or len(np.unique(present)) <= MAX_VALUES
 
 
 def _numbers(column: Any) -> np.ndarray:
+    """With NaN for a gap and for a word."""
+    import pandas as pd
+
     if column.dtype.kind in "mMc":
         raise TypeError(
             f"The column {column.name!r} holds {column.dtype}, which is neither a real number nor "
             "a category. Leave it out, or turn it into one of those."
         )
-    return column.to_numpy(np.float64, na_value=np.nan)
+    try:
+        return column.to_numpy(np.float64, na_value=np.nan)
+    except ValueError:
+        codes, values = pd.factorize(column)
+        return np.append(pd.to_numeric(np.asarray(values, object), errors="coerce"), np.nan)[codes]
+
+
+def _words(column: Any, numbers: np.ndarray) -> Any:
+    return column[np.isnan(numbers) & column.notna().to_numpy()]
 
 
 def coded(X: Any, is_category: np.ndarray) -> np.ndarray:
@@ -62,10 +74,10 @@ def coded(X: Any, is_category: np.ndarray) -> np.ndarray:
             codes, values = pd.factorize(column)
             rows[:, place] = np.array([*map(_checksum, values), np.nan])[codes]
             continue
-        try:
-            rows[:, place] = _numbers(column)
-        except ValueError as error:
-            raise ValueError(f"The column {name!r} held numbers at first, but: {error}") from None
+        rows[:, place] = _numbers(column)
+        if len(words := _words(column, rows[:, place])):
+            message = f"The column {name!r} holds numbers, so text such as {words.iloc[0]!r}"
+            warnings.warn(f"{message} counts as a gap ({len(words):,} rows).", stacklevel=5)
     check_values(np.where(np.isnan(rows), 0, rows))
     return rows
 

@@ -16,7 +16,6 @@ from streambasis.neighbors.graph import Neighbours, short_reach
 from streambasis.neighbors.views import View
 
 SMALLEST = 4  # rows in a group
-TIGHT = 5  # a spacing is at most this many times the distance to the rest of a smallest group
 SIZE_POWER = 0.25  # in few dimensions, a narrow gap between large groups is no accident
 BRIDGE_ROWS = 2000  # compared, to measure the distances between separate pieces
 
@@ -36,7 +35,6 @@ def grow_tree(points: np.ndarray, neighbours: Neighbours, weights: np.ndarray, v
     """`weights` are the rows that each point stands for."""
     distances, (n, width) = np.sqrt(neighbours.squares), neighbours.rows.shape
     spacing = distances[:, min(short_reach(n), width) - 1]
-    spacing = np.minimum(spacing, TIGHT * distances[:, min(SMALLEST - 1, width) - 1])
     # Copies have no spacing of their own, so they are measured by that of the nearest rows.
     spacing = np.where(weights > 1, np.minimum(spacing, spacing[neighbours.rows[:, 0]]), spacing)
     spacing = np.maximum(spacing, np.float32(view.grain + 1e-20))  # a step of rounding is no gap

@@ -49,7 +49,13 @@ def rounding_unit(ordered: np.ndarray) -> float:
     """The step to which a sorted column of measurements was rounded; 0 if it shows none."""
     steps = np.diff(ordered)
     steps = steps[steps > 0]
-    return float(np.median(steps)) if DISCRETE <= len(steps) < len(ordered) / 2 else 0.0
+    return float(np.median(steps)) if 0 < len(steps) < len(ordered) / 2 else 0.0
+
+
+def grain(Z: np.ndarray, axes: np.ndarray) -> float:
+    """The longest step of rounding in any column, among the rows Z @ axes."""
+    units = [rounding_unit(column) for column in np.sort(Z[:1000].T)]
+    return float(np.max(units * np.linalg.norm(axes, axis=1)))
 
 
 def is_discrete(Z: np.ndarray) -> bool:
@@ -61,6 +67,16 @@ def table_variables(Z: np.ndarray) -> Variables | None:
     if Z.shape[1] > MAX_COLUMNS or len((variables := find_variables(Z)).numbers) > MAX_NUMBERS:
         return None
     return None if _are_components(Z[:, variables.numbers].std(axis=0)) else variables
+
+
+def are_lopsided(Z: np.ndarray) -> bool:
+    """Whether a few columns hold nearly all of the variance, as a column in small units does."""
+    spreads = Z.std(axis=0, dtype=np.float64)
+    if _are_components(spreads) or not (spreads := spreads[spreads > 0]).size:
+        return False
+    shares = (spreads / spreads.max()) ** 2
+    # The number of equal columns that would share the variance as unevenly.
+    return bool(shares.sum() ** 2 / (shares @ shares) < np.clip(len(shares) / 4, 1.1, 5))
 
 
 def _are_components(spreads: np.ndarray) -> bool:

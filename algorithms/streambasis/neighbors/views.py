@@ -1,26 +1,27 @@
 """The ways to measure distance that compete. None suits digits, faces, text and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from streambasis.core.checks import unit_rows
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE
-from streambasis.neighbors.variables import Variables, Warp, rounding_unit, straightening
+from streambasis.neighbors.variables import Variables, Warp, grain, straightening
 
 # Where two are level, the earlier one is taken.
 VIEWS = (
     *("euclidean", "standardized", "cosine", "leading"),
     *("half-whitened", "centred-half-whitened", "whitened"),
 )
-DIMENSIONS = 50
+DIMENSIONS = 50  # of a view, as is usual before a search for neighbours
 COLUMNS = "columns"  # the mixture's view of a table, which does not compete
 # For rows within a learned basis, and not among VIEWS. It is "whitened", but for about 5k
 # directions in all, of which the last would be noise.
 SUBSPACES = "subspaces"
-LOW = 4  # dimensions
+LOW = 4  # In more dimensions, some thousands of rows are too sparse to show outlines.
 _FARTHEST = 1e12  # in units of the typical length; squares of this still fit float32
+Spectrum = tuple[np.ndarray, np.ndarray]  # directions, and their singular values
 
 
 class View(NamedTuple):
@@ -32,7 +33,7 @@ class View(NamedTuple):
     centre: np.ndarray
     axes: np.ndarray
     warp: Warp | None = None
-    grain: float = 0.0  # the longest step of rounding, in few dimensions
+    grain: float = 0.0  # the longest step of rounding
 
     @property
     def is_low(self) -> bool:
@@ -49,24 +50,35 @@ class View(NamedTuple):
         return points.astype(np.float32)
 
 
-def make_views(
-    Z: np.ndarray, k: int, names: Sequence[str] | None, standardizing: np.ndarray | None
-) -> list[View]:
-    """The named views of rows that hold about k clusters; by default, all that suit them.
+class Units(NamedTuple):
+    """What is known of the input's columns."""
 
-    `standardizing` takes the rows to ones of standardized features, if those differ in units.
-    """
+    standardizing: np.ndarray | None = None  # takes rows to standardized ones, if ranges differ
+    are_lopsided: bool = False  # whether a few large columns would decide every distance
+    ignored: Sequence[int] = ()  # a few categories among many numbers, which only the mixture heeds
+
+
+def make_views(
+    Z: np.ndarray, names: Sequence[str] | None, units: Units
+) -> Callable[[int], list[View]]:
+    """From a number of clusters to the named views; by default, all that suit the rows."""
     Z = Z.astype(np.float64)
-    unit = unit_rows(Z.copy())
-    views = {view.name: view for view in (*_by_distance(Z, standardizing), *_by_angle(unit, k))}
+    plain, unit = list(_by_distance(Z, units)), unit_rows(Z.copy())
     if names is None:
-        names = ["euclidean"] + ["standardized"] * (standardizing is not None)
+        names = ["euclidean"] + ["standardized"] * (units.standardizing is not None)
         # Angles throw a dimension away, and with few left they cut too easily.
-        if not views["euclidean"].is_low:
+        if not plain[0].is_low and not units.are_lopsided:
             names += ["cosine", "leading", "centred-half-whitened", "whitened"]
         if unit.var(axis=0).sum() < 1e-5:  # Far from the origin, all rows point the same way.
             names = [name for name in names if name not in ("cosine", "whitened")]
-    return [views[name] for name in names]
+    mean = unit.mean(axis=0)
+    spectra = _directions(unit, 1e-7), _directions(unit - mean, 1e-7)
+
+    def for_count(k: int) -> list[View]:
+        views = {view.name: view for view in (*plain, *_by_angle(mean, *spectra, k))}
+        return [views[name] for name in names]
+
+    return for_count
 
 
 def columns_view(Z: np.ndarray, variables: Variables) -> View:
@@ -79,10 +91,11 @@ def columns_view(Z: np.ndarray, variables: Variables) -> View:
     return View(COLUMNS, DISTANCE, False, Z.mean(axis=0), axes, warp)
 
 
-def _by_distance(Z: np.ndarray, standardizing: np.ndarray | None) -> Iterator[View]:
+def _by_distance(Z: np.ndarray, units: Units) -> Iterator[View]:
     centre, spread = np.median(Z[:1001], axis=0), Z.std(axis=0)  # outliers do not move a median
     varies = spread > 1e-12 * np.abs(centre)
-    if standardizing is None:
+    varies[list(units.ignored)] = False
+    if (standardizing := units.standardizing) is None or len(units.ignored):
         standardizing = np.diag(1 / np.where(varies, spread, np.inf))
     scales = {"euclidean": np.diag(varies / (spread.max() or 1)), "standardized": standardizing}
     for name, scale in scales.items():
@@ -90,17 +103,11 @@ def _by_distance(Z: np.ndarray, standardizing: np.ndarray | None) -> Iterator[Vi
         axes, _ = _directions(scaled - scaled.mean(axis=0), 1e-20)
         length = np.median(np.linalg.norm(scaled, axis=1)) or 1
         view = View(name, DISTANCE, False, centre, scale @ axes[:, :DIMENSIONS] / length)
-        yield view._replace(grain=_grain(Z, view.axes)) if view.is_low else view
+        yield view._replace(grain=grain(Z, view.axes))
 
 
-def _grain(Z: np.ndarray, axes: np.ndarray) -> float:
-    units = [rounding_unit(np.sort(column)) for column in Z.T]
-    return float(np.max(units * np.linalg.norm(axes, axis=1)))
-
-
-def _by_angle(unit: np.ndarray, k: int) -> Iterator[View]:
-    mean, origin, wide = unit.mean(axis=0), np.zeros(unit.shape[1]), max(DIMENSIONS, 5 * k)
-    axes, s = _directions(unit, 1e-7)
+def _by_angle(mean: np.ndarray, plain: Spectrum, centred: Spectrum, k: int) -> Iterator[View]:
+    (axes, s), origin, wide = plain, np.zeros(len(mean)), max(DIMENSIONS, 5 * k)
     yield View("cosine", COSINE, True, origin, axes[:, :DIMENSIONS])
     yield View("half-whitened", COSINE, True, origin, (axes / np.sqrt(s))[:, :wide])
     # Products in this view are the coefficients of ridge self-expression, which suit subspaces.
@@ -108,13 +115,13 @@ def _by_angle(unit: np.ndarray, k: int) -> Iterator[View]:
     most = max(DIMENSIONS, 10 * k)
     yield View("whitened", ABSOLUTE_COSINE, True, origin, (axes / softened)[:, :most])
     yield View(SUBSPACES, ABSOLUTE_COSINE, True, origin, axes / np.hypot(s, s[: 2 * k + 1][-1]))
-    axes, s = _directions(unit - mean, 1e-7)
+    axes, s = centred
     yield View("centred-half-whitened", COSINE, True, mean, (axes / np.sqrt(s))[:, :wide])
     # k means span k − 1 directions, and where clusters overlap the others only add noise.
     yield View("leading", COSINE, True, mean, axes[:, : max(10, k + 2)])
 
 
-def _directions(rows: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+def _directions(rows: np.ndarray, least: float) -> Spectrum:
     """The right singular vectors and values, as far as their squares reach `least` of the first."""
     squares, vectors = np.linalg.eigh(rows.T @ rows)
     count = max(np.count_nonzero(squares > least * squares[-1]), 1)

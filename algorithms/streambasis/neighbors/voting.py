@@ -67,17 +67,15 @@ def _ballot(model: Electorate, found: np.ndarray, squares: np.ndarray) -> Ballot
 
 
 def shares(model: Electorate, Z: np.ndarray) -> np.ndarray:
-    """Each cluster's share of the vote. A kept row's own cluster is raised until it wins."""
+    """Each cluster's share of the vote."""
     votes, result = ballot(model, Z), np.zeros((len(Z), model.labels.max() + 1))
     for clusters, weights in zip(votes.clusters.T, votes.weights().T, strict=True):
         result[np.arange(len(Z)), clusters] += weights
-    kept = np.flatnonzero(votes.own >= 0)
-    result[kept, votes.own[kept]] = result[kept].max(axis=1) * (1 + 1e-9)
-    return result / result.sum(axis=1, keepdims=True)
+    return result
 
 
 def winners(model: Electorate, Z: np.ndarray) -> np.ndarray:
-    """The largest of `shares`, in memory that does not grow with the number of clusters."""
+    """A kept row's own cluster, and else the largest of `shares`, in memory that k does not set."""
     votes = ballot(model, Z)
     weights, support = votes.weights(), np.zeros(votes.clusters.shape)
     for voter in range(votes.clusters.shape[1]):

@@ -14,15 +14,15 @@ from streambasis.core.labelling import Labelling, stored_labels
 from streambasis.core.stored import FLOATS, INTEGERS, Stored
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import stored, voting
-from streambasis.neighbors.candidates import SLIGHT
 from streambasis.neighbors.choice import VERY_DEEP
+from streambasis.neighbors.cut import descend, objective
 from streambasis.neighbors.model import Model, build
 from streambasis.neighbors.nearest import Index, make_index, nearest
-from streambasis.neighbors.search import descend, objective
 from streambasis.neighbors.settings import CUT, Search
 from streambasis.neighbors.views import SUBSPACES, View
 
 N_NEIGHBORS = 10  # as NeighborCut has by default
+SLIGHT = 0.01  # A cut so low says little about which groups belong together.
 FOR_ROUND_CLUSTERS = ("cosine", "centred-half-whitened")
 
 
@@ -86,11 +86,11 @@ def neighbor_rule(codes: np.ndarray, atoms: np.ndarray, n_clusters: int, seed: i
     if not models or _share_of_chance(models[0]) >= VERY_DEEP:
         models.append(_cut(points, n_clusters, list(FOR_ROUND_CLUSTERS), seed))
     model = min(models, key=_share_of_chance)
-    cloud, labels = model.cloud(), model.labels
+    cloud, labels = model.cloud(N_NEIGHBORS), model.labels
     if n_clusters < len(labels) and (model.cut < SLIGHT or cloud.n_gaps >= n_clusters):
         # A graph that falls apart cannot say which pieces belong together, such as a line's two
         # ends. The quadratic labels look at all pairs, and decide if the graph has no objection.
-        graph, by_pairs = cloud.graph(N_NEIGHBORS), labels.copy()
+        graph, by_pairs = cloud.graph(), labels.copy()
         by_pairs[model.nodes] = quadratic_labeller(codes, n_clusters, seed).assign(codes)
         if len(np.unique(by_pairs)) == n_clusters and objective(graph, by_pairs) < SLIGHT:
             labels = descend([], graph, by_pairs, 0.0).labels  # Single rows may still move.

@@ -1,9 +1,10 @@
-"""The search for the k clusters with the lowest cut: coarsen, join, and refine on the way back.
+"""The cut: the k clusters that the fewest links leave. Coarsen, join, and refine on the way back.
 
 The objective is Shi and Malik's (2000), the multilevel scheme that of Dhillon, Guan and Kulis
 (2007), and the coarsening that of Blondel et al. (2008).
 """
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -20,8 +21,13 @@ from streambasis.neighbors.graph_kernels import (
     totals,
 )
 
-RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)  # of the coarsening, for each cluster wanted
-GROUPED_ABOVE, IN_ORDER_ABOVE = 1000, 20_000  # nodes
+# The plain normalized cut spends clusters on a few outliers, so there is a pull to equal sizes.
+# This strength was the best on the panel's design part.
+PULL = 0.07
+# Of the coarsening, for each cluster wanted. They double from under one to over two groups each.
+RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)
+# To save time, larger graphs are searched among groups of nodes: in a trial, and in the end.
+GROUPED_ABOVE, THOROUGH_NODES = 1000, 20_000
 Level = tuple[Graph, np.ndarray]  # a graph, and each node's place in the next coarser one
 
 
@@ -34,6 +40,41 @@ def objective(graph: Graph, labels: np.ndarray, pull: float = 0.0) -> float:
     """The mean over clusters of 1 − assoc / (vol + pull/k); at 0, the normalized cut over k."""
     assoc, volume, _ = totals(graph, labels)
     return max(1 - float(np.mean(assoc / (volume + pull / len(volume)))), 0.0)
+
+
+def cut_graph(graph: Graph, k: int, seed: int, run: Map = map) -> np.ndarray:
+    """The lowest cut that a careful search finds."""
+    if len(graph.volume) <= THOROUGH_NODES:
+        return lowest_cut(graph, k, PULL, seed, 8, run).labels
+    return trial_cut(graph, k, seed, 4, run)
+
+
+def trial_cut(graph: Graph, k: int, seed: int, n_starts: int = 2, run: Map = map) -> np.ndarray:
+    """A search among groups of some ten nodes, which costs a fraction, refined node by node."""
+    levels, top = _grouped(graph, k, seed)
+    found = descend(levels, top, lowest_cut(top, k, PULL, seed, n_starts, run).labels, PULL / k)
+    if levels:  # Grouped anew within the clusters, other groups get to move.
+        found = _crossed(graph, found, found, PULL / k, np.random.default_rng(seed))
+    return found.labels
+
+
+def cut_path(graph: Graph, counts: Sequence[int], seed: int) -> list[np.ndarray]:
+    """A cut for each of these rising numbers of clusters.
+
+    Each comes from the next finer one, and a new search corrects the path whenever a third are gone.
+    """
+    levels, graph = _grouped(graph, counts[-1], seed)
+    groups = levels[0][1] if levels else slice(None)
+    found, best, due = [], None, counts[-1]
+    for k in reversed(counts):
+        if best is not None:
+            labels = _joined(contract(graph, best.labels), k, PULL / k)[best.labels]
+            best = Cut(1 - refine(graph, labels, PULL / k), labels)
+        if best is None or k <= due:
+            new, due = lowest_cut(graph, k, PULL, seed, 1), 2 * k // 3
+            best = new if best is None or new.objective < best.objective else best
+        found.append(best.labels[groups])
+    return found[::-1]
 
 
 def lowest_cut(
@@ -69,21 +110,9 @@ def lowest_cut(
     return best
 
 
-def grouped(graph: Graph, k: int, seed: int) -> tuple[list[Level], Graph]:
-    """A smaller graph of groups of some ten nodes, in which a search costs a fraction."""
+def _grouped(graph: Graph, k: int, seed: int) -> tuple[list[Level], Graph]:
     random, anywhere = np.random.default_rng(seed), np.zeros(len(graph.volume), np.int32)
     return _coarsen(graph, 3 * k, 10 * k, anywhere, random, depth=len(anywhere) > GROUPED_ABOVE)
-
-
-def quick_cut(graph: Graph, k: int, pull: float, seed: int) -> Cut:
-    """One start among the groups, refined node by node."""
-    levels, coarse = grouped(graph, k, seed)
-    return descend(levels, coarse, lowest_cut(coarse, k, pull, seed, 1).labels, pull / k)
-
-
-def polished(graph: Graph, cut: Cut, pull: float, seed: int) -> Cut:
-    """Group the nodes anew within the clusters, so that other groups get to move."""
-    return _crossed(graph, cut, cut, pull / (cut.labels.max() + 1), np.random.default_rng(seed))
 
 
 def _crossed(graph: Graph, best: Cut, other: Cut, tau: float, random: np.random.Generator) -> Cut:
@@ -111,7 +140,7 @@ def _coarsen(
     while len(levels) < depth:
         n = len(graph.volume)
         # So many nodes are rows, which come in random order; in it their links are read fastest.
-        order = np.arange(n) if n > IN_ORDER_ABOVE else random.permutation(n)
+        order = np.arange(n) if n > THOROUGH_NODES else random.permutation(n)
         parents = communities(graph, float(resolution), within, order)
         if parents.max() + 1 < k and n > 8 * k:  # joining so many nodes one by one is slow
             resolution *= 2
@@ -148,40 +177,3 @@ def descend(levels: list[Level], top: Graph, labels: np.ndarray, tau: float) -> 
         labels = labels[parents]
         worth = refine(graph, labels, tau)
     return Cut(1 - worth, labels)
-
-
-class Path(NamedTuple):
-    """A partition for each number of clusters, at place k − 1, of small groups of nodes."""
-
-    groups: np.ndarray  # of each node
-    labels: list[np.ndarray]  # of each group
-    cuts: np.ndarray
-
-
-def _small_groups(graph: Graph, most: int, seed: int) -> tuple[np.ndarray, Graph]:
-    """Each node's group, and their graph. A large one is coarsened until a path is cheap."""
-    random, groups = np.random.default_rng(seed), np.arange(len(graph.volume))
-    resolution, is_large = 10.0 * most, len(groups) > IN_ORDER_ABOVE
-    while True:
-        anywhere = np.zeros(len(graph.volume), np.int32)
-        levels, graph = _coarsen(graph, 3 * most, resolution, anywhere, random, depth=1)
-        groups = levels[0][1][groups] if levels else groups
-        if not (is_large and levels and len(graph.volume) > 20 * most):
-            return groups, graph
-        resolution /= 2
-
-
-def cut_path(graph: Graph, most: int, pull: float, seed: int) -> Path:
-    """Each partition comes from the next finer one; a new search now and then corrects the path."""
-    groups, coarse = _small_groups(graph, most, seed)
-    whole = np.zeros(len(coarse.volume), np.int32)
-    found, best, due = [whole] * most, Cut(np.inf, whole), most
-    for k in range(most, 1, -1):
-        if k < most:
-            labels = _joined(contract(coarse, best.labels), k, pull / k)[best.labels]
-            best = Cut(1 - refine(coarse, labels, pull / k), labels)
-        if k <= due:
-            best = min(best, lowest_cut(coarse, k, pull, seed, 1), key=lambda cut: cut.objective)
-            due = int(k / 1.25)
-        found[k - 1] = best.labels
-    return Path(groups, found, np.array([objective(coarse, labels) for labels in found]))
