@@ -19,6 +19,7 @@ NOISE = {
     "skewed": lambda random, n: random.lognormal(size=(n, 8)),
     "coins": lambda random, n: random.integers(2, size=(n, 4)),
     "mixed": mixed,
+    "counts": lambda random, n: random.poisson(3, size=(n, 1)),
     "ratings": lambda random, n: random.integers(1, 6, size=(n, 3)),
 }
 

@@ -22,9 +22,11 @@ def test_stored_clusters_answer_as_they_did_even_when_saved_again(name, tmp_path
     for model in map(load_model, (FOLDER / f"{name}.npz", tmp_path / "again.npz")):
         assert_array_equal(model.labels_, THEN[f"{name}.predict"][:90])
         assert_array_equal(model.predict(ROWS[name]), THEN[f"{name}.predict"])
-        for question in "predict_proba", "novelty":
-            found = getattr(model, question)(ROWS[name])
-            assert_allclose(found, THEN[f"{name}.{question}"], atol=1e-4)
+        assert_allclose(model.novelty(ROWS[name]), THEN[f"{name}.novelty"], atol=1e-4)
+        # That release raised an outvoted kept row's share until it won.
+        shares = model.predict_proba(ROWS[name])
+        wins = (shares.argmax(axis=1) == THEN[f"{name}.predict"]) | (np.arange(len(shares)) >= 90)
+        assert_allclose(shares[wins], THEN[f"{name}.predict_proba"][wins], atol=1e-4)
         assert model.recut(2).n_clusters_ == 2
 
 

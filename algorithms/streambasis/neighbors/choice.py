@@ -11,7 +11,7 @@ from streambasis.core.threads import Map
 from streambasis.neighbors import levels
 from streambasis.neighbors.chance import Chance
 from streambasis.neighbors.cloud import FLOOR, GAP, Cloud, trial_cloud
-from streambasis.neighbors.cut import objective, trial_cut
+from streambasis.neighbors.cut import PULL, objective, trial_cut
 from streambasis.neighbors.mixing import DIMENSIONS, GAIN_ROWS, beats_chance
 from streambasis.neighbors.settings import Search, Verdict
 from streambasis.neighbors.variables import Variables
@@ -61,7 +61,7 @@ class Trials:
             return self._as_table(is_clear=False)
         given = self.search.n_clusters if self.search.n_clusters != 1 else None
         guess = given or min(USUAL_COUNT, max(len(self.Z) // 10, 2))
-        parted = max(self._clouds(guess), key=self._n_parts)  # Of equals, the plainest.
+        parted = max(self._clouds(guess), key=lambda each: self._n_parts(each) > 1)  # the plainest
         n_parts = self._n_parts(parted)
         parts = parted.parts(n_parts)
         # A few rows that lie apart leave it open how the others divide.
@@ -81,7 +81,7 @@ class Trials:
         best = _best(trials).cloud
         if best.shows_outlines:
             found = (levels.supports(each.cloud, self.search) for each in trials)
-            return max(levels.best_count(support, least) for support in found)
+            return levels.best_count(max(found, key=np.max), least)
         # The leading directions speak for the broad classes, which a wide view splits finely.
         heard = [t.cloud for t in trials if t.cloud is best or t.cloud.view.name == "leading"]
         support = np.mean(list(self.run(lambda c: levels.graph_supports(c, self.seed), heard)), 0)
@@ -101,7 +101,9 @@ class Trials:
     def _as_found(self, best: Trial, has_parts: bool) -> tuple[View, Verdict]:
         cloud, view, chance = best.cloud, best.cloud.view, self._chance_of(best)
         is_clear = has_parts or best.cut < DEEP * chance
-        is_clear = is_clear or self.chance.is_beaten(cloud, best.k, best.cut)
+        # By angle, a table's long tails look like clusters.
+        witness = self._trials(best.k)[0] if self.table else best
+        is_clear = is_clear or self.chance.is_beaten(witness.cloud, best.k, witness.cut)
         if self.table and self._suits_mixture(best, has_parts):
             return self._as_table(is_clear)
         is_clear = is_clear or (bool(self.table) and beats_chance(self._table_rows, self.seed))
@@ -141,8 +143,10 @@ class Trials:
         graph, n = cloud.graph(k), len(cloud.points)
         cut = objective(graph, labels := trial_cut(graph, k, self.seed))
         n = n if cloud.view.is_low else min(n, max(RANKING_ROWS, levels.rows_for(k)))
+        # With the pull, so that a few outliers as clusters of their own do not flatter a view.
+        pulled = max(objective(graph, labels, PULL) - PULL / (1 + PULL), cut)
         # Few dimensions give low cuts by chance, and so does a graph that falls apart at any k.
-        score = cloud.rise(labels) * np.sqrt(self.chance.cut(cloud.view, k, n)) / (cut + FLOOR)
+        score = cloud.rise(labels) * np.sqrt(self.chance.cut(cloud.view, k, n)) / (pulled + FLOOR)
         return Trial(cloud, k, labels, cut, score)
 
     def _chance_of(self, trial: Trial) -> float:

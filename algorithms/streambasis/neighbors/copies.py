@@ -74,6 +74,9 @@ def are_repeats(points: np.ndarray, copies: np.ndarray) -> bool:
     if len(copies) > FEW_DISTINCT or copies.mean() < OFTEN:
         return False
     variables = find_variables(points)
+    if len(copies) > 3 and points.shape[1] == 1:  # Counts in even steps are a grid too.
+        steps = np.diff(np.sort(points[:, 0]))
+        return bool(np.median(steps) > 1.01 * steps.min())
     counts = [each.shape[1] for each in variables.indicators(points)]
     return max([1, *counts, *n_values(points[:, variables.numbers])]) == len(points)
 

@@ -5,16 +5,18 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from streambasis.core.threads import Map
-from streambasis.neighbors.cloud import Cloud
+from streambasis.neighbors.cloud import FLOOR, Cloud
 from streambasis.neighbors.cut import cut_graph, objective, trial_cut
 from streambasis.neighbors.graph_kernels import Graph
 from streambasis.neighbors.mixing import mixture_labels
 from streambasis.neighbors.nearest import make_index, nearest
 from streambasis.neighbors.settings import CUT, MIXTURE, TREE, Search, Verdict
+from streambasis.neighbors.views import COLUMNS
 
 # On the design part's shapes, a mixture's borders cross under this many times the tree's links
 # where the groups are round, and more where they are not.
 CLOSE = 1.5
+FAR = 2.0  # times the cut's links; the mixtures that do well on the design part cross fewer
 N_STARTS = 3  # of the mixture, from each kind of k-means
 
 
@@ -42,8 +44,11 @@ def divide(
         return TREE, labels
     graph = cloud.graph(k)
     if name == MIXTURE:
-        found = mixture_labels(cloud, k, trial_cut(graph, k, seed), seed, n_starts)
-        if found is not None:
+        found = mixture_labels(cloud, k, start := trial_cut(graph, k, seed), seed, n_starts)
+        # A mixture can put a wide cluster around a narrow one, which no neighbours bear out.
+        may_object = CUT in allowed and cloud.view.name != COLUMNS and cloud.n_apart != k
+        limit = FAR * (objective(graph, start) + FLOOR) if may_object else np.inf
+        if found is not None and objective(graph, found) < limit:
             return MIXTURE, found
     labels = trial_cut(graph, k, seed) if is_trial else cut_graph(graph, k, seed, run)
     return CUT, _place_pieces(graph, labels, cloud.points, cloud.view.metric)

@@ -72,5 +72,7 @@ def _margins(
     variances = (members @ along**2 - means**2).clip(0) * unbiased[:, None]
     spreads = np.sqrt(variances + rounding + 1e-100)
     distances = (means + means.T) / ((spreads + spreads.T) / 2)
+    # A long tail has its mean far from the bulk, but by its own spread it is near.
+    by_wider = (means + means.T) / np.maximum(spreads, spreads.T)
     errors = np.sqrt((1 + EVEN**2 / 8) * (1 / sizes + 1 / sizes[:, None]))
-    return distances - EVEN - STANDARD_ERRORS * errors + itself
+    return np.minimum(distances - STANDARD_ERRORS * errors, by_wider) - EVEN + itself

@@ -1,4 +1,4 @@
-"""OLRSC's limit theorems, as rules on the runs of one setting. docs/arguments.md has the reasons."""
+"""OLRSC's limit theorems, as rules on one setting's runs. docs/arguments.md has the reasons."""
 
 import pandas as pd
 
