@@ -67,8 +67,9 @@ def make_views(
     if names is None:
         names = ["euclidean"] + ["standardized"] * (units.standardizing is not None)
         # Angles throw a dimension away, and with few left they cut too easily.
-        if not plain[0].is_low and not units.are_lopsided:
-            names += ["cosine", "leading", "centred-half-whitened", "whitened"]
+        if not plain[0].is_low:
+            by_angle = ["cosine", "leading", "centred-half-whitened", "whitened"]
+            names += ["leading"] if units.are_lopsided else by_angle
         if unit.var(axis=0).sum() < 1e-5:  # Far from the origin, all rows point the same way.
             names = [name for name in names if name not in ("cosine", "whitened")]
     mean = unit.mean(axis=0)
@@ -76,6 +77,9 @@ def make_views(
 
     def for_count(k: int) -> list[View]:
         views = {view.name: view for view in (*plain, *_by_angle(mean, *spectra, k))}
+        if units.are_lopsided:  # The directions of the standardized columns lead.
+            axes = plain[1].axes[:, : views["leading"].axes.shape[1]]
+            views["leading"] = View("leading", COSINE, False, plain[1].centre, axes)
         return [views[name] for name in names]
 
     return for_count
