@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 
-from streambasis.neighbors.cloud import FLOOR, TRIAL_ROWS, Cloud, trial_cloud
+from streambasis.neighbors.cloud import TRIAL_ROWS, Cloud, trial_cloud
 from streambasis.neighbors.copies import capped, drawn, find_nodes
 from streambasis.neighbors.cut import objective, trial_cut
 from streambasis.neighbors.variables import DISCRETE, find_variables, is_discrete, rounding_unit
@@ -50,7 +50,7 @@ class Chance:
                 pieces = [self.like(n)] if parts is None else _pieces(self.Z, parts)
                 rows = np.vstack([without_clusters(each, self.seed + draw) for each in pieces])
                 drawn_cloud = self._cloud(cloud.view, rows)
-            if cut + FLOOR >= CLEAR * self._cut(drawn_cloud, k):
+            if cut + 1 / n >= CLEAR * self._cut(drawn_cloud, k):  # One row's links prove nothing.
                 return False
         return True
 

@@ -18,7 +18,7 @@ from streambasis.neighbors.variables import Variables
 from streambasis.neighbors.views import Units, View, columns_view, make_views, sharpened
 
 USUAL_COUNT = 10  # Some views depend on the number of clusters, and this is the first guess.
-VIEW_ROWS = 10_000  # from which a view's directions are taken
+VIEW_ROWS = 6000  # from which directions are taken; more hardly change them
 RANKING_ROWS = 1200  # of chance, which are enough to rank views
 # Shares of chance's cut, from the design part. Images and handwriting stay under the first, and
 # overlapping classes do not. Small images stay under the second, and tables seldom do. The
@@ -84,7 +84,7 @@ class Trials:
             return levels.best_count(max(found, key=np.max), least)
         # The leading directions speak for the broad classes, which a wide view splits finely.
         heard = [t.cloud for t in trials if t.cloud is best or t.cloud.view.name == "leading"]
-        support = np.mean(list(self.run(lambda c: levels.graph_supports(c, self.seed), heard)), 0)
+        support = levels.graph_supports(heard, self.seed, self.run)
         k = levels.best_count(support, least)
         # Many more clusters than were guessed need wider views, and perhaps more rows.
         return self._count(k, least) if k > max(levels.APART * guess, DIMENSIONS) else k

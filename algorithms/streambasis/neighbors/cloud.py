@@ -101,13 +101,19 @@ class Cloud:
 
     def graph(self, k: int = 1, n_neighbors: int | None = None) -> Graph:
         """A small group beyond a gap is given weight, or the pull to equal sizes would hide it."""
+        K = reach(n_neighbors or self.n_neighbors, len(self.points), k)
+        if K in self._graphs:
+            return self._graphs[K]
         weights = self.weights
         if self.n_gaps:
             parts = self.tree.labels(self.n_gaps + 1)
             least = weights.sum() * min(SMALL_PART, 1 / (self.n_gaps + 1))
             weights = weights * np.maximum(least / np.bincount(parts, weights), 1)[parts]
-        K = reach(n_neighbors or self.n_neighbors, len(weights), k)
-        return make_graph(self.neighbours, K, weights)
+        return self._graphs.setdefault(K, make_graph(self.neighbours, K, weights))
+
+    @cached_property
+    def _graphs(self) -> dict[int, Graph]:
+        return {}
 
     def short_graph(self, k: int = 1) -> Graph:
         """Among few rows, the usual reach would bridge the gaps."""

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from streambasis.core.threads import Map
-from streambasis.neighbors.graph_kernels import Graph
+from streambasis.neighbors.graph_kernels import Graph, add_weights, symmetric
 from streambasis.neighbors.nearest import Index, make_index, nearest
 
-EXACT_TRIAL_ROWS = 4000
+EXACT_TRIAL_ROWS = 4000  # Beyond this, searching only the nearest cells is faster.
 DENSEST = 3  # times the usual weight of a link, in the densest places
 
 
@@ -48,28 +47,22 @@ def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) 
 
     `sizes` are the rows that each node stands for.
     """
-    rows, squares = neighbours.rows, neighbours.squares.astype(np.float64)
+    rows, squares = neighbours
     n, width = rows.shape
     weights = np.zeros((n, width))
     for count in {min(max(count, 2), width) for count in (K // 2, 2 * K)}:
-        # The weights of Nie, Wang and Huang (2014), with a floor for points equally far.
-        near = squares[:, min(count, width - 1), None] - squares[:, :count]
-        near += 1e-3 * near.mean(axis=1, keepdims=True) + 1e-100
-        weights[:, :count] += near / near.sum(axis=1, keepdims=True)
+        add_weights(squares, count, weights)
     sizes = np.ones(n) if sizes is None else sizes
     weights *= n / sizes.sum() / (2 * weights.sum())
     volume = weights.sum(axis=1) + np.bincount(rows.ravel(), weights.ravel(), n)
     volume += (sizes - 1) / sizes.sum()
 
     # A cut through dense data costs more, so a thin, dense class is not cut for being thin.
-    spacing = squares[:, :K].mean(axis=1)
+    spacing = squares[:, :K].mean(axis=1, dtype=np.float64)
     density = (spacing + 0.05 * np.median(spacing) + 1e-100) ** -0.5
     density = np.clip(density / np.median(density), 1 / DENSEST, DENSEST)
     weights *= (density / density.mean())[:, None]
-    half = sparse.csr_array((weights.ravel(), rows.ravel(), width * np.arange(n + 1)), (n, n))
-    W = half + half.T.tocsr()
-    inner = volume - W.sum(axis=1)  # so that volume less assoc is still the weight that is cut
-    return Graph(W.indptr.astype(np.int64), W.indices.astype(np.int32), W.data, inner, volume)
+    return symmetric(rows, weights, volume)
 
 
 def trial_neighbours(points: np.ndarray, metric: str, K: int) -> Neighbours:

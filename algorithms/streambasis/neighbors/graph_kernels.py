@@ -48,6 +48,64 @@ def _gather(graph: Graph, node: int, labels: np.ndarray, links: _Links, count: i
     return count
 
 
+@kernel(**NO_ALLOCATION)
+def add_weights(squares: np.ndarray, count: int, weights: np.ndarray) -> None:
+    """Those of Nie, Wang and Huang (2014) for the `count` nearest, with a floor for ties."""
+    for node in range(len(squares)):
+        beyond, total = np.float64(squares[node, min(count, squares.shape[1] - 1)]), 0.0
+        for place in range(count):
+            total += beyond - squares[node, place]
+        floor = 1e-3 * total / count + 1e-100
+        for place in range(count):
+            weights[node, place] += (beyond - squares[node, place] + floor) / (
+                total + count * floor
+            )
+
+
+def symmetric(targets: np.ndarray, weights: np.ndarray, volume: np.ndarray) -> Graph:
+    """The graph in which each node's links to its row of `targets` count in both directions."""
+    n, size = len(targets), 2 * targets.size
+    starts = np.append(0, np.cumsum(np.bincount(targets.ravel(), minlength=n)))
+    edges = np.empty(size, np.int32), np.empty(size)
+    graph = Graph(np.zeros(n + 1, np.int64), *edges, volume.copy(), volume)
+    incoming = np.empty(size // 2, np.int32), np.empty(size // 2)
+    _symmetric(targets, weights, starts, *incoming, graph, _links(n))
+    return graph._replace(targets=edges[0][: graph.starts[n]], weights=edges[1][: graph.starts[n]])
+
+
+@kernel(**NO_ALLOCATION)
+def _symmetric(
+    targets: np.ndarray,
+    weights: np.ndarray,
+    ends: np.ndarray,  # They start as the places at which each node's incoming links begin.
+    sources: np.ndarray,
+    incoming: np.ndarray,
+    graph: Graph,
+    links: _Links,
+) -> None:
+    for node in range(len(targets)):
+        for place in range(targets.shape[1]):
+            slot = ends[targets[node, place]]
+            sources[slot], incoming[slot] = node, weights[node, place]
+            ends[targets[node, place]] += 1
+    size = 0
+    for node in range(len(targets)):
+        for place in range(targets.shape[1]):
+            links.weight[targets[node, place]] = weights[node, place]
+        for slot in range(ends[node - 1] if node else 0, ends[node]):
+            other = sources[slot]
+            graph.targets[size], graph.weights[size] = other, incoming[slot] + links.weight[other]
+            # So the volume less the weight inside a cluster is still the weight that is cut.
+            graph.inner[node] -= graph.weights[size]
+            size, links.weight[other] = size + (graph.weights[size] > 0), 0.0
+        for place in range(targets.shape[1]):
+            other = targets[node, place]
+            graph.targets[size], graph.weights[size] = other, links.weight[other]
+            graph.inner[node] -= graph.weights[size]
+            size, links.weight[other] = size + (graph.weights[size] > 0), 0.0
+        graph.starts[node + 1] = size
+
+
 def renumber(labels: np.ndarray) -> np.ndarray:
     """The same groups, numbered from 0 in the order of their first nodes."""
     labels = labels.astype(np.int32)

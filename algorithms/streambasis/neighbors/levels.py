@@ -1,11 +1,13 @@
 """How many clusters there are: the support for each number, and how well a level is found again."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr
 
+from streambasis.core.threads import Map
 from streambasis.neighbors.cloud import GAP, TRIAL_ROWS, Cloud
 from streambasis.neighbors.cut import cut_path, objective
 from streambasis.neighbors.mixing import GAIN_ROWS, Gains
@@ -15,6 +17,7 @@ from streambasis.neighbors.valleys import GROUP_ROWS
 from streambasis.neighbors.views import COLUMNS
 
 ROWS_PER_CLUSTER = 15  # at a trial's finest level, unless the input has too few
+SHORT_LADDER, FALLEN = 45, 0.85  # They only save time: most data have far fewer clusters.
 N_SPLITS = 2  # into halves; each costs as much as the rest of the score
 # A row lies inside its cluster if five of its links stay there, and the entropy has this power.
 # On the design data, 3 to 6 links and powers from 2/3 to 1 do about equally well.
@@ -38,22 +41,31 @@ def supports(cloud: Cloud, search: Search) -> np.ndarray:
         return _drops(cloud)
     if cloud.view.name == COLUMNS:
         return _gains(cloud, search.seed)
-    return graph_supports(trial_of(cloud), search.seed)
+    return graph_supports([trial_of(cloud)], search.seed)
 
 
-def graph_supports(cloud: Cloud, seed: int) -> np.ndarray:
-    """How well each level is found again, times how cleanly it cuts, times how much it says."""
-    n = len(cloud.points)
+def graph_supports(clouds: list[Cloud], seed: int, run: Map = map) -> np.ndarray:
+    """The mean over some views of the same nodes, for a ladder that goes on until it falls."""
+    n = len(clouds[0].points)
     most = min(n // GROUP_ROWS, max(n, TRIAL_ROWS) // ROWS_PER_CLUSTER)
     if most < 2:
         return np.array([0.0, 0.0, 1.0])
+    for top in sorted({min(most, SHORT_LADDER), most}):
+        support = np.mean(list(run(partial(_scores, most=top, seed=seed), clouds)), axis=0)
+        if support[int(top / APART) :].max() < FALLEN * support.max():
+            break
+    return support
+
+
+def _scores(cloud: Cloud, most: int, seed: int) -> np.ndarray:
+    """How well each level is found again, times how cleanly it cuts, times how much it says."""
     counts = [2]
     while counts[-1] < most:  # Every number up to 80, and then steps of a fortieth.
         counts.append(counts[-1] + max(counts[-1] // 40, 1))
     cuts = cut_path(graph := cloud.short_graph(), counts, seed)
     found_again = stabilities(cloud, lambda half: cut_path(half.short_graph(), counts, seed), seed)
     inside = np.array([1 - objective(graph, labels) for labels in cuts]) ** LINKS
-    entropies = np.array([entr(np.bincount(labels) / n).sum() for labels in cuts])
+    entropies = np.array([entr(np.bincount(labels) / len(labels)).sum() for labels in cuts])
     support = np.zeros(counts[-1] + 1)
     support[counts] = found_again * inside * entropies**POWER + 1e-9
     return support
@@ -65,12 +77,14 @@ def best_count(support: np.ndarray, least: int) -> int:
 
 
 def with_all_rows(cloud: Cloud, k: int, seed: int) -> int:
-    """More rows may part clusters that a trial could not. Those splits are the cheap ones."""
-    counts = np.arange(k - 1, int(APART * k) + 2)
-    graph = cloud.graph(k)
-    cuts = [objective(graph, each) for each in cut_path(graph, counts[counts > 1].tolist(), seed)]
-    totals = counts * np.array([0.0] * (k == 2) + cuts)
-    return k + int(np.diff(totals, 2).argmax())
+    """More rows may part clusters that a trial could not. Those splits are the cheap ones.
+
+    So this is the knee of the total cut up to 2k clusters, if it lies beyond k.
+    """
+    counts, graph = np.arange(2, 2 * k + 1), cloud.graph(k)
+    totals = counts * [objective(graph, each) for each in cut_path(graph, counts.tolist(), seed)]
+    below_the_line = np.linspace(totals[0], totals[-1], len(counts)) - totals
+    return max(int(counts[below_the_line.argmax()]), k)
 
 
 def count_near(aim: float, k: int, support: np.ndarray, n: int) -> int:

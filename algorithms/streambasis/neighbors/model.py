@@ -23,7 +23,6 @@ from streambasis.neighbors.tables import TableEncoding, make_encoding
 from streambasis.neighbors.variables import are_lopsided, table_variables
 from streambasis.neighbors.views import VIEWS, Units, View, make_views
 
-BASIS_ROWS = 6000  # from which the leading directions are taken; more hardly change them
 STABLE = 0.5  # A listed level's halves agree more than they differ.
 
 
@@ -123,7 +122,7 @@ def _embedded(
     rows = table.apply(rows) if table else rows
     # The widest view has ten directions for each cluster.
     rank = int(np.clip(10 * (search.n_clusters or 25), 100, 400))
-    some = rows[np.sort(order[:BASIS_ROWS])]
+    some = rows[np.sort(order[:VIEW_ROWS])]
     basis, standardizing = principal_basis(some, rank, search.seed)
     units = (
         Units(standardizing, are_lopsided(some)) if plain and standardizing is not None else Units()

@@ -6,6 +6,7 @@ Many small groups are joined, the closest pair first, until all that are left li
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from streambasis.core.kmeans import lloyd_from_one_start
 
@@ -14,7 +15,7 @@ from streambasis.core.kmeans import lloyd_from_one_start
 EVEN = np.sqrt(12)
 STANDARD_ERRORS = 1.5  # by which a pair must pass that
 MOST_GROUPS, GROUP_ROWS = 64, 6  # at the start; fewer rows would give no spread
-VALLEY_ROWS = 2000
+VALLEY_ROWS = 1500  # which give each of those groups over twenty
 
 
 class Valleys(NamedTuple):
@@ -33,7 +34,8 @@ def find_valleys(points: np.ndarray, grain: float, seed: int = 0) -> Valleys:
         return Valleys({}, 1)
     labels, centres, n_apart = lloyd_from_one_start(points, k, seed), {}, 1
     while (sizes := np.bincount(labels := np.unique(labels, return_inverse=True)[1])).size > 1:
-        members = np.eye(len(sizes))[labels].T / sizes[:, None]
+        starts = np.arange(len(labels) + 1)
+        members = sparse.csc_array((1 / sizes[labels], labels, starts))  # It takes groups' means.
         centres[len(sizes)] = members @ points
         squares = _squares(points, centres[len(sizes)])
         margins = _margins(squares, labels, members, sizes, centres[len(sizes)], grain)
@@ -53,7 +55,7 @@ def _squares(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 def _margins(
     squares: np.ndarray,
     labels: np.ndarray,
-    members: np.ndarray,
+    members: sparse.csc_array,
     sizes: np.ndarray,
     centres: np.ndarray,
     grain: float,

@@ -73,10 +73,12 @@ def make_views(
         if unit.var(axis=0).sum() < 1e-5:  # Far from the origin, all rows point the same way.
             names = [name for name in names if name not in ("cosine", "whitened")]
     mean = unit.mean(axis=0)
-    spectra = _directions(unit, 1e-7), _directions(unit - mean, 1e-7)
+    unit -= mean
+    scatter = unit.T @ unit
+    spectra = [_directions(scatter + n * np.outer(mean, mean), 1e-7) for n in (len(Z), 0)]
 
     def for_count(k: int) -> list[View]:
-        views = {view.name: view for view in (*plain, *_by_angle(mean, *spectra, k))}
+        views = {view.name: view for view in (*plain, *_by_angle(mean, spectra[0], spectra[1], k))}
         if units.are_lopsided:  # The directions of the standardized columns lead.
             axes = plain[1].axes[:, : views["leading"].axes.shape[1]]
             views["leading"] = View("leading", COSINE, False, plain[1].centre, axes)
@@ -96,16 +98,18 @@ def columns_view(Z: np.ndarray, variables: Variables) -> View:
 
 
 def _by_distance(Z: np.ndarray, units: Units) -> Iterator[View]:
-    centre, spread = np.median(Z[:1001], axis=0), Z.std(axis=0)  # outliers do not move a median
+    centre = np.median(Z[:1001], axis=0)  # Outliers do not move a median.
+    centred = Z - Z.mean(axis=0)
+    scatter = centred.T @ centred
+    spread = np.sqrt(np.diag(scatter) / len(Z))
     varies = spread > 1e-12 * np.abs(centre)
     varies[list(units.ignored)] = False
     if (standardizing := units.standardizing) is None or len(units.ignored):
         standardizing = np.diag(1 / np.where(varies, spread, np.inf))
     scales = {"euclidean": np.diag(varies / (spread.max() or 1)), "standardized": standardizing}
     for name, scale in scales.items():
-        scaled = (Z - centre) @ scale
-        axes, _ = _directions(scaled - scaled.mean(axis=0), 1e-20)
-        length = np.median(np.linalg.norm(scaled, axis=1)) or 1
+        axes, _ = _directions(scale.T @ scatter @ scale, 1e-20)
+        length = np.median(np.linalg.norm((Z[:1001] - centre) @ scale, axis=1)) or 1
         view = View(name, DISTANCE, False, centre, scale @ axes[:, :DIMENSIONS] / length)
         yield view._replace(grain=grain(Z, view.axes))
 
@@ -125,9 +129,9 @@ def _by_angle(mean: np.ndarray, plain: Spectrum, centred: Spectrum, k: int) -> I
     yield View("leading", COSINE, True, mean, axes[:, : max(10, k + 2)])
 
 
-def _directions(rows: np.ndarray, least: float) -> Spectrum:
-    """The right singular vectors and values, as far as their squares reach `least` of the first."""
-    squares, vectors = np.linalg.eigh(rows.T @ rows)
+def _directions(scatter: np.ndarray, least: float) -> Spectrum:
+    """The rows' singular vectors and values, as far as their squares reach `least` of the first."""
+    squares, vectors = np.linalg.eigh(scatter)
     count = max(np.count_nonzero(squares > least * squares[-1]), 1)
     return vectors[:, ::-1][:, :count], np.sqrt(squares[::-1][:count].clip(1e-300))
 
