@@ -1,34 +1,43 @@
 """Move batches of cells so that their mutual nearest neighbours meet (Haghverdi et al. 2018).
 
 Each batch gets one shift, and then a smaller one in each region of the space, for an effect that
-differs by type. A type that one batch lacks has no such neighbours, and only follows its batch.
+differs by type. A type that one batch lacks has no close partners, and only follows its batch.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from streambasis.core.blocks import row_blocks
+from streambasis.core.groups import group_means, small_groups
 from streambasis.core.kmeans import fit_kmeans
 
 NEIGHBORS, ALL_NEIGHBORS = 20, 400  # In one other batch, and in all of them together.
 SAMPLE, MOST_OF_A_BATCH, LEAST_OF_A_BATCH = 8000, 2500, 10
-# A pair weighs its cosine to a power. That rises, as unlike cells pair up while batches are apart.
-POWERS, LOCAL_POWER, LOCAL_ROUNDS = (0, 1, 1, 2, 2, 2), 4, 4
-ALIKE = 0.7  # A true pair's cosine is at least this share of that of neighbours within a batch.
+ROUNDS, LOCAL_ROUNDS = 3, 4
+SMOOTHING = 10  # rows of a batch, whose mean shows a row's type with a third of the noise
+# Types that are each in one batch alone pair up too. While batches are apart, such pairs are the
+# longer ones, and a weight falls by e for this share of a batch's variance in squared length.
+STEP = 0.1
+# Once batches are close, such pairs have a smoothed cosine under this. The others weigh their
+# cosine squared, and for a region's shift that squared again.
+ALIKE = 0.3
 REGIONS, SOFTNESS = 20, 0.2
 LOCAL_RIDGE = 5  # In pairs. A region with fewer hardly moves.
-FAR = 0.8  # A shift, in distances between two cells of a batch, that types could explain as well.
-SAME_SPLIT = 0.95  # The correlation within pairs that shows two batches to hold the same groups.
+# Shifts, in distances between two cells of a batch: one that types could explain as well, and one
+# too short to be worth making unasked.
+FAR, NEAR = 0.8, 0.2
+SPLIT = 0.75  # Two means explain more of a spread only if it has a valley; a bell curve has 0.64.
 
 
 @dataclass
 class Alignment:
-    """The fitted batches' shifts, and a sample of aligned rows for new batches to be aligned to."""
+    """The fitted batches' shifts, and means of aligned rows for new batches to be aligned to."""
 
     reference: np.ndarray
     origin: np.ndarray  # Angles are seen from here.
@@ -41,27 +50,33 @@ class Alignment:
         chosen = _sample(batches)
         origin = X[chosen].mean(axis=0, dtype=float)
         Z, own = X[chosen] - origin, batches[chosen]
-        whole, links = _whole_shifts(Z, own, anchored=False)
+        noise = _noise(Z, own)
+        whole, links = _whole_shifts(Z, noise, own, anchored=False)
         Z = Z - whole[own]
         distinct = np.unique(normalize(Z).round(6), axis=0)
         regions = normalize(
             fit_kmeans(distinct, min(REGIONS, len(distinct)), 0, 1).cluster_centers_
         )
-        local = _local_shifts(Z, own, links, regions, anchored=False)
+        local = _local_shifts(Z, noise, own, links, regions, anchored=False)
         self = cls(X[:0], origin, regions, np.concatenate([whole[:, None], local], axis=1))
-        kept = np.random.default_rng(0).permutation(chosen)[:MOST_OF_A_BATCH]
-        self.reference = self.moved(X[kept], batches[kept], self.shifts).astype(np.float32)
+        moved = self.moved(X[chosen], own, self.shifts)
+        self.reference = group_means(moved, small_groups(moved)).astype(np.float32)
         return self, connected_components(links)[1]
 
     def new_shifts(self, X: np.ndarray, batches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For further batches, with a mask of those that could be joined to the reference."""
-        chosen = _sample(batches)
-        Z = np.vstack([self.reference, X[chosen]]) - self.origin
-        own = np.r_[np.zeros(len(self.reference), int), batches[chosen] + 1]
-        whole, links = _whole_shifts(Z, own, anchored=True)
-        local = _local_shifts(Z - whole[own], own, links, self.regions, anchored=True)
+        Z, noise, own = self._beside_reference(X, batches)
+        whole, links = _whole_shifts(Z, noise, own, anchored=True)
+        local = _local_shifts(Z - whole[own], noise, own, links, self.regions, anchored=True)
         sets = connected_components(links)[1]
         return np.concatenate([whole[:, None], local], axis=1)[1:], sets[1:] == sets[0]
+
+    def is_shifted(self, X: np.ndarray) -> bool:
+        """Whether rows of one batch plainly hold the reference's groups, but somewhere else."""
+        Z, noise, own = self._beside_reference(X, np.zeros(len(X), int))
+        shift = _whole_shifts(Z, noise, own, anchored=True)[0][1]
+        is_off = shift @ shift > NEAR**2 * 2 * Z[own == 1].var(axis=0).sum()
+        return bool(is_off and _split_alike(Z[own == 0], Z[own == 1]))
 
     def moved(self, X: np.ndarray, batches: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         result = np.empty(X.shape, X.dtype)
@@ -72,6 +87,12 @@ class Alignment:
                 shares = _memberships(Z - self.origin, self.regions)
                 result[part][own] = Z - shares @ shifts[batch, 1:]
         return result
+
+    def _beside_reference(self, X: np.ndarray, batches: np.ndarray) -> tuple[np.ndarray, ...]:
+        chosen = _sample(batches)
+        own = np.r_[np.zeros(len(self.reference), int), batches[chosen] + 1]
+        Z = np.vstack([self.reference, X[chosen]]) - self.origin
+        return Z, _noise(Z, own) * (own > 0)[:, None], own
 
 
 def _sample(batches: np.ndarray) -> np.ndarray:
@@ -86,7 +107,7 @@ def _memberships(Z: np.ndarray, regions: np.ndarray) -> np.ndarray:
 
 
 def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The two rows of each pair of mutual neighbours, in both orders, and their cosine or 0."""
+    """The two rows of each pair of mutual neighbours, in both orders."""
     unit, parts = normalize(Z).astype(np.float32), []
     for batch, partners in enumerate(links):
         own, others = np.flatnonzero(batches == batch), np.flatnonzero(partners[batches])
@@ -97,8 +118,41 @@ def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.nd
         parts.append((found.ravel() + 2, np.repeat(others, k), own[best].ravel()))  # Never 0.
     values, i, j = map(np.concatenate, zip(*parts, strict=True))
     nearest = sparse.csr_array((values, (i, j)), (len(Z), len(Z)))
-    mutual = nearest.minimum(nearest.T).tocoo()
-    return *mutual.coords, np.maximum(mutual.data - 2, 0).astype(float)
+    return nearest.minimum(nearest.T).tocoo().coords
+
+
+def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The pairs, weighed by how little longer they are than their batches' shortest quarter."""
+    i, j = _pairs(Z, batches, links)
+    squares, spreads = ((Z[i] - Z[j]) ** 2).sum(axis=1), _spreads(Z, batches)
+    short = pd.Series(squares).groupby(batches[i]).quantile(0.25).reindex(range(len(links)))
+    excess = squares - np.maximum(short.to_numpy()[batches[i]], short.to_numpy()[batches[j]])
+    unit = STEP * (spreads[batches[i]] + spreads[batches[j]]) / 2 + 1e-300
+    return i, j, np.exp(-excess.clip(0) / unit)
+
+
+def _like_pairs(
+    Z: np.ndarray, noise: np.ndarray, batches: np.ndarray, links: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """The pairs, weighed by their cosine."""
+    i, j = _pairs(Z, batches, links)
+    units = normalize(Z), normalize(Z - noise)
+    raw, smooth = (np.einsum("ij,ij->i", unit[i], unit[j]) for unit in units)
+    return i, j, (smooth > ALIKE) * raw.clip(0) ** 2
+
+
+def _noise(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
+    """What each row has beyond the mean of its nearest in its own batch."""
+    noise = np.empty(Z.shape)
+    for own in (batches == batch for batch in np.unique(batches)):
+        rows, k = Z[own], int(np.clip(own.sum() // 6, 1, SMOOTHING))
+        unit = normalize(rows - rows.mean(axis=0)).astype(np.float32)
+        noise[own] = rows - rows[np.argpartition(unit @ unit.T, -k, axis=1)[:, -k:]].mean(axis=1)
+    return noise
+
+
+def _spreads(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
+    return np.array([Z[batches == batch].var(axis=0).sum() for batch in range(batches.max() + 1)])
 
 
 def _solve(
@@ -118,60 +172,60 @@ def _solve(
 
 
 def _whole_shifts(
-    Z: np.ndarray, batches: np.ndarray, anchored: bool
+    Z: np.ndarray, noise: np.ndarray, batches: np.ndarray, anchored: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Also the pairs of batches that were linked. If `anchored`, batch 0 stays where it is."""
     sizes = np.bincount(batches)
     large = sizes >= LEAST_OF_A_BATCH
+    large[0] |= anchored  # Each of the reference's means stands for several rows.
     links = np.outer(large, large) & ~np.eye(len(sizes), dtype=bool)
     ridge = 1e-6 * sizes  # It keeps the mean of all rows in place.
     ridge[0] = 1e12 if anchored else ridge[0]
-    spreads = np.array([Z[batches == batch].var(axis=0).sum() for batch in range(len(sizes))])
+    spreads, smooth = _spreads(Z, batches), Z - noise
     while True:
         shifts, before = np.zeros((len(sizes), Z.shape[1])), links.copy()
-        for power in POWERS:
-            i, j, cosines = _pairs(Z - shifts[batches], batches, links)
-            shifts = _solve(Z, batches, i, j, cosines**power, ridge)
+        for _ in range(ROUNDS * links.any()):
+            pairs = _short_pairs(smooth - shifts[batches], batches, links)
+            shifts = _solve(smooth, batches, *pairs, ridge)
+        for _ in range(ROUNDS * links.any()):
+            pairs = _like_pairs(Z - shifts[batches], noise, batches, links)
+            shifts = _solve(Z, batches, *pairs, ridge)
         # Any two batches have mutual neighbours, even if they have no type in common.
         for a, b in zip(*np.triu(links).nonzero(), strict=True):
             if ((shifts[a] - shifts[b]) ** 2).sum() > FAR**2 * (spreads[a] + spreads[b]):
-                own = (batches[i] == a) & (batches[j] == b)
-                links[a, b] = links[b, a] = _split_alike(Z[i[own]], Z[j[own]])
+                links[a, b] = links[b, a] = _split_alike(Z[batches == a], Z[batches == b])
         if (links == before).all():
             return shifts, links
 
 
 def _split_alike(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether paired rows go together closely along the axis on which they covary most."""
-    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
-    axis = np.linalg.eigh(first.T @ second + second.T @ first)[1][:, -1]
-    x, y = first @ axis, second @ axis
-    return bool(x @ y > SAME_SPLIT * np.sqrt((x @ x) * (y @ y)))
+    """Whether both fall into groups along one of the axes on which either spreads most."""
+    both = [rows - rows.mean(axis=0) for rows in (first, second)]
+    axes = np.hstack([np.linalg.eigh(rows.T @ rows)[1][:, -2:] for rows in both])
+    return bool(np.minimum(*(_split_shares(rows @ axes) for rows in both)).max() > SPLIT)
 
 
-def _nearness_within(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
-    """Each row's mean cosine with its nearest neighbours in its own batch."""
-    unit, nearness = normalize(Z).astype(np.float32), np.zeros(len(Z))
-    for own in (batches == batch for batch in np.unique(batches)):
-        cosines = np.sort(unit[own] @ unit[own].T, axis=1)[:, -NEIGHBORS - 1 : -1]
-        nearness[own] = np.maximum(cosines, 0).sum(axis=1) / max(cosines.shape[1], 1)
-    return nearness
+def _split_shares(centred: np.ndarray) -> np.ndarray:
+    """For each column, the share of its variance that the best two means explain."""
+    n, below = len(centred), np.arange(1, len(centred))[:, None]
+    between = np.cumsum(np.sort(centred, axis=0), axis=0)[:-1] ** 2 * n / (below * (n - below))
+    return between.max(axis=0, initial=0) / ((centred**2).sum(axis=0) + 1e-300)
 
 
 def _local_shifts(
-    Z: np.ndarray, batches: np.ndarray, links: np.ndarray, regions: np.ndarray, anchored: bool
+    Z: np.ndarray,
+    noise: np.ndarray,
+    batches: np.ndarray,
+    links: np.ndarray,
+    regions: np.ndarray,
+    anchored: bool,
 ) -> np.ndarray:
     shares, ridge = _memberships(Z, regions), np.full(len(links), float(LOCAL_RIDGE))
     ridge[0] = 1e12 if anchored else ridge[0]
     shifts, Z = np.zeros((len(links), len(regions), Z.shape[1])), Z.copy()
-    if not links.any():
-        return shifts
-    usual = _nearness_within(Z, batches)
-    for _ in range(LOCAL_ROUNDS):
-        i, j, cosines = _pairs(Z, batches, links)
-        # Types that are each in one batch alone pair up too, but less closely than their like do.
-        weights = (cosines**2 > ALIKE**2 * usual[i] * usual[j]) * cosines**LOCAL_POWER / 2
-        steps = [_solve(Z, batches, i, j, weights * (m[i] + m[j]), ridge) for m in shares.T]
+    for _ in range(LOCAL_ROUNDS * links.any()):
+        i, j, weights = _like_pairs(Z, noise, batches, links)
+        steps = [_solve(Z, batches, i, j, weights**2 * (m[i] + m[j]) / 2, ridge) for m in shares.T]
         for region, step in enumerate(steps):
             shifts[:, region] += step
             Z -= shares[:, [region]] * step[batches]
