@@ -92,7 +92,7 @@ def cluster(
         check_batches(suspects, clusters, notes, option="batch_key")
 
     sureness = np.full(adata.n_obs, np.nan)
-    sureness[chosen] = confidence(model, rows)
+    sureness[chosen] = confidence(model, rows, clusters)
     key = key_added + "_R" * (groups is not None and key_added == "streambasis")
     parts = as_categories(clusters)
     adata.obs[key] = parts if groups is None else _split(groups, chosen, parts)

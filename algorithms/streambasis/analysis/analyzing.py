@@ -2,18 +2,21 @@
 
 import html
 import os
+from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from streambasis.analysis import saving
 from streambasis.analysis.explain.findings import Findings
 from streambasis.analysis.explain.report import render_report
 from streambasis.analysis.fitting import fit_rows, make_estimator
-from streambasis.analysis.io import READERS
+from streambasis.analysis.io import READERS, Data
 from streambasis.analysis.io.data import listing
 from streambasis.analysis.predicting import predict_rows
 from streambasis.analysis.prepare.reading import read_rows, source_name
@@ -46,9 +49,7 @@ def analyze(data: Any, n_clusters: int | None = None, **options: Any) -> "Analys
     source, settings = _source(data), _settings(options | {"n_clusters": n_clusters})
     estimator = make_estimator(settings)
     found = fit_rows(estimator, read_rows(source, settings, warn_in_python), settings)
-    given = [_as_argument(source), repr(n_clusters)]
-    given += [f"{name}={value!r}" for name, value in options.items()]
-    return Analysis(found, source_name(source), f"streambasis.analyze({', '.join(given)})")
+    return Analysis(found, source, partial(_call, _as_argument(source), n_clusters, options))
 
 
 class Analysis:
@@ -57,7 +58,8 @@ class Analysis:
     Attributes
     ----------
     labels, markers, representatives : DataFrame
-        The tables that ``streambasis fit`` writes under these names.
+        The tables that ``streambasis fit`` writes under these names. For a DataFrame or an
+        AnnData, `labels` has its index.
     categories : DataFrame
         For the text columns with few values, each value's share in a cluster and elsewhere.
     notes : list of Note
@@ -67,18 +69,20 @@ class Analysis:
         The fitted method, which takes prepared rows.
     """
 
-    def __init__(self, found: Findings, name: str, call: str) -> None:
-        self._found, self._name, self._call = found, name, call
-        self.labels, self.markers = found.labels, found.markers
-        self.representatives, self.estimator = found.representatives, found.estimator
+    def __init__(self, found: Findings, source: Any, call: Callable[[int | None], str]) -> None:
+        self._found, self._name, self._call = found, source_name(source), call
+        self.labels = _on_index(found.labels, source, found.data, found.settings)
+        self.markers, self.estimator = found.markers, found.estimator
+        self.representatives = found.representatives.reset_index(drop=True)
         self.categories = found.categories
         self.notes: list[Note] = list(found.data.notes)
 
     def predict(self, data: Any, **options: Any) -> pd.DataFrame:
         """The table of ``streambasis predict`` for new rows. `options` say how to read them."""
         source, settings = _source(data), _settings(options)
-        recipe = self._found.recipe
-        return predict_rows(self.estimator, recipe, source, settings, warn_in_python).labels
+        model, recipe = self._found.model, self._found.recipe
+        found = predict_rows(model, recipe, source, settings, warn_in_python)
+        return _on_index(found.labels, source, found.data, settings)
 
     def save(self, folder: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the files of ``streambasis fit``. `overwrite` lets them replace your own."""
@@ -93,6 +97,25 @@ class Analysis:
 
     def __repr__(self) -> str:
         return "\n".join(f"{'Warning: ' * note.is_warning}{note}" for note in self.notes)
+
+
+def _on_index(
+    table: pd.DataFrame, source: Any, data: Data, settings: AnalysisSettings
+) -> pd.DataFrame:
+    """With the index of the rows in memory, so that assigning a column puts each in its place."""
+    if isinstance(source, Path | tuple) or settings.transpose:
+        return table
+    index = source.index if isinstance(source, pd.DataFrame) else getattr(source, "obs_names", None)
+    places = np.arange(len(table)) if data.places is None else data.places
+    index = pd.Index(places) if index is None else index[places]
+    # pandas cannot group or merge by a name that is both an index and a column.
+    return table.set_axis(index.set_names([None if n in table else n for n in index.names]))
+
+
+def _call(source: str, n_clusters: int | None, options: dict[str, Any], other: int | None) -> str:
+    given = [source, repr(other or n_clusters)]
+    given += [f"{k}={v!r}" for k, v in options.items() if not (other and k == "resolution")]
+    return f"streambasis.analyze({', '.join(given)})"
 
 
 def _source(data: Any) -> Any:

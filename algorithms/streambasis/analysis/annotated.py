@@ -23,7 +23,7 @@ from streambasis.core.atomic import replacing
 from streambasis.core.blocks import dense, map_rows
 
 KEY = "streambasis"
-MEASURES = "confidence", "novelty", "main_class"
+MEASURES = "confidence", "novelty", "main_class", "voted_class", "voted_share"
 
 
 def write_annotated(

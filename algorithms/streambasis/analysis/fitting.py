@@ -2,22 +2,23 @@
 
 import warnings
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from streambasis.analysis.explain.batch_effects import check_batches
 from streambasis.analysis.explain.findings import Findings
 from streambasis.analysis.explain.labels import main_classes, note_agreement, note_empty_rows
 from streambasis.analysis.explain.markers import Features, note_unused_text
 from streambasis.analysis.explain.suspects import (
-    Model,
     check_clusters,
     check_columns,
     check_orientation,
     check_rows,
+    check_total_column,
 )
 from streambasis.analysis.explain.wording import note_model
 from streambasis.analysis.io import Data
@@ -31,13 +32,25 @@ from streambasis.analysis.prepare.batches import (
 from streambasis.analysis.prepare.counts import are_whole
 from streambasis.analysis.prepare.documents import Vocabulary
 from streambasis.analysis.prepare.gene_novelty import GeneNovelty
+from streambasis.analysis.prepare.known_classes import KnownClasses
 from streambasis.analysis.prepare.moments import Moments, column_moments
-from streambasis.analysis.prepare.preparation import Preparation, column_means, fill_gaps
-from streambasis.analysis.prepare.reading import CELL_FORMATS, settle_counts, settle_droplets
+from streambasis.analysis.prepare.preparation import (
+    Preparation,
+    column_means,
+    fill_gaps,
+    without_values,
+)
+from streambasis.analysis.prepare.reading import (
+    CELL_FORMATS,
+    note_gaps,
+    settle_counts,
+    settle_droplets,
+)
 from streambasis.analysis.prepare.recipe import Recipe
 from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.analysis.prepare.typed import owners
-from streambasis.core.blocks import map_rows, take_rows
+from streambasis.core.blocks import map_rows, per_row, take_rows
+from streambasis.core.labelling import without_rows
 from streambasis.core.model_file import find_estimator
 from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import progress
@@ -76,17 +89,18 @@ def make_estimator(settings: AnalysisSettings) -> Any:
 
 
 def prepare_rows(
-    data: Data, settings: AnalysisSettings, judge_columns: bool = True
+    data: Data, settings: AnalysisSettings, adapts: bool = False
 ) -> tuple[Preparation, Any]:
-    """Also warns of rows and columns that would mislead a method that takes them as they are."""
+    """Also warns of rows and columns that would mislead. NeighborCut `adapts` to their units."""
     check_orientation(data, bool(settings.counts), settings.transpose)
     settle_batch(data, settings.batch)
     settings = settle_counts(data, settings)
     droplet_bound = settle_droplets(data, settings)
     if (k := settings.n_clusters or 1) > len(data.rows):
         raise InputError(f"{k:,} clusters cannot be found in {len(data.rows):,} rows")
-    if settings.missing == "fill":
-        means = column_means(data.X)
+    if data.has_gaps:
+        note_gaps(data, are_means=not (adapts and _passes_gaps(data, settings)))
+        data.unfilled, means = data.X, column_means(data.X)
         data.X = map_rows(lambda rows: fill_gaps(rows, means), data.X, "Filling gaps")
     counts, pca = bool(settings.counts), settings.pca
     if data.batch and pca is None and not counts:
@@ -97,8 +111,10 @@ def prepare_rows(
         data.notes.append(Note("prepared", f"Prepared: {', '.join(steps)}."))
     X = preparation.apply(data.X)
     check_rows(data, preparation, X)
-    if judge_columns:
+    is_evened_out = adapts and not counts and not pca and not sparse.issparse(X)
+    if not is_evened_out:
         check_columns(data, preparation, by_direction=settings.method in ("olrsc", "orpca"))
+    check_total_column(data, preparation)
     return preparation, X
 
 
@@ -119,27 +135,13 @@ def cluster_rows(estimator: Any, X: Any, notes: list[Note]) -> np.ndarray:
 
 
 def fit_rows(estimator: Any, data: Data, settings: AnalysisSettings) -> Findings:
-    # NeighborCut chooses its own way to compare rows, so its columns are judged after the fit.
     adapts = settings.method == "neighbor-cut"
     vocabulary = _words_as_columns(data) if data.text and not len(data.columns) else None
-    preparation, X = prepare_rows(data, settings, judge_columns=not adapts)
+    preparation, X = prepare_rows(data, settings, adapts)
     recipe = _recipe(data, settings, preparation, vocabulary)
-    are_cells = preparation.counts or data.format in CELL_FORMATS
-    # Cells may come in a further batch, which then needs some of these to be aligned to.
-    if data.batch or (adapts and are_cells and X.shape[1] <= WIDEST):
-        recipe.batches, X = align_batches(X, data)
-    elif adapts and data.categorical and preparation.axes is None and not preparation.counts:
-        # A typed table's numbers are always scaled one by one, which would harm an embedding.
-        n_numbers = len(recipe.plain_columns)
-        recipe.typed = n_numbers <= MAX_NUMBERS and n_numbers + len(data.categorical) <= MAX_COLUMNS
-    X, empty = recipe.for_estimator(X, data.X), recipe.empty_rows(data.X)
+    X, empty = _for_estimator(X, data, recipe, settings, adapts)
     note_empty_rows(data, empty)
-    try:
-        clusters = _cluster_all(estimator, X, empty & adapts, data.notes)
-    except TypeError as error:
-        if not settings.set:
-            raise
-        raise InputError(Option("set"), f": {error}") from error
+    model, clusters = _fit(estimator, X, empty & adapts, data.notes, settings)
     sizes = np.bincount(clusters, minlength=settings.n_clusters or 0)
     shown = ", ".join(map(str, sizes[:30])) + ", ..." * (len(sizes) > 30)
     data.notes.append(Note("sizes", f"Rows in each cluster: {shown}."))
@@ -148,25 +150,86 @@ def fit_rows(estimator: Any, data: Data, settings: AnalysisSettings) -> Findings
 
     moments = column_moments(data.X, preparation.as_features, clusters)
     if not vocabulary:
-        if adapts:
-            model = Model(partial(_coordinates, estimator, recipe), moments)
-            check_columns(data, preparation, model=model)
         check_clusters(data, preparation, moments)
     if settings.is_fit:
         note_unused_text(data)
         if not data.batch:
-            check_batches(data.annotations, clusters, data.notes, are_cells)
+            check_batches(data.annotations, clusters, data.notes, _are_cells(data, preparation))
     note_agreement(data, clusters)
     if data.labels is not None:
         recipe.main_classes = main_classes(data.labels, clusters)
+        if adapts:
+            recipe.known_classes = KnownClasses.fit(model, X, np.where(empty, "", data.labels))
     if not preparation.counts:
         recipe.means = moments.pooled(slice(None)).means[0]
-    elif recipe.fills_gaps:  # The moments are those of logarithms.
+    elif recipe.fills_gaps or data.has_gaps:  # The moments are those of logarithms.
         recipe.means = column_means(data.X)
     if preparation.counts and adapts:
         recipe.gene_novelty = GeneNovelty.fit(data.X, clusters)
     features = _features(data, recipe, moments, clusters)
-    return Findings(data, settings, estimator, recipe, X, clusters, features, empty)
+    return Findings(data, settings, estimator, model, recipe, X, clusters, features, empty)
+
+
+def _for_estimator(
+    X: Any, data: Data, recipe: Recipe, settings: AnalysisSettings, adapts: bool
+) -> tuple[Any, np.ndarray]:
+    """The prepared rows, aligned or as a typed table, and a mask of those that hold nothing."""
+    preparation, empty, gaps = recipe.preparation, recipe.empty_rows(data.X), None
+    if data.has_gaps:
+        empty |= without_values(replace(data, X=data.unfilled))
+    # Cells may come in a further batch, which then needs some of these to be aligned to.
+    if data.batch or (adapts and _are_cells(data, preparation) and X.shape[1] <= WIDEST):
+        recipe.batches, X = align_batches(X, data)
+    elif adapts and data.has_gaps and _passes_gaps(data, settings):
+        recipe.typed = recipe.passes_gaps = True
+        gaps = np.isnan(data.unfilled)
+    elif adapts and data.categorical and preparation.axes is None and not preparation.counts:
+        recipe.typed = _is_narrow(data)
+    return recipe.for_estimator(X, data.X, gaps), empty
+
+
+def _are_cells(data: Data, preparation: Preparation) -> bool:
+    return preparation.counts or data.format in CELL_FORMATS
+
+
+def _is_narrow(data: Data) -> bool:
+    """Beside categories the numbers are scaled one by one, which would harm an embedding."""
+    n_numbers = owners(data.columns, data.categorical).count(None)
+    is_embedding = bool(data.categorical) and n_numbers > MAX_NUMBERS
+    return not is_embedding and n_numbers + len(data.categorical) <= MAX_COLUMNS
+
+
+def _passes_gaps(data: Data, settings: AnalysisSettings) -> bool:
+    """NeighborCut fills a gap from a like row. A column's mean would lie between the clusters."""
+    is_plain = not (settings.missing or settings.counts or settings.pca or data.batch)
+    is_table = data.format not in CELL_FORMATS and type(data.X) is np.ndarray
+    return is_plain and is_table and _is_narrow(data)
+
+
+def _fit(
+    estimator: Any, X: Any, empty: np.ndarray, notes: list[Note], settings: AnalysisSettings
+) -> tuple[Any, np.ndarray]:
+    """The model that is to be stored, and its clusters, so that `predict` repeats them.
+
+    Empty rows take no part in the fit, in which they would make a cluster of their own.
+    """
+    filled = X
+    if empty.any() and not empty.all():
+        filled = X[~empty] if isinstance(X, pd.DataFrame) else take_rows(X, ~empty)
+    try:
+        clusters = cluster_rows(estimator, filled, notes)
+    except TypeError as error:
+        if not settings.set:
+            raise
+        raise InputError(Option("set"), f": {error}") from error
+    model = estimator
+    if not settings.keep_rows:
+        model = model.without_rows() if hasattr(model, "without_rows") else without_rows(model)
+    # The spectral step has no rule for rows, so `predict` can only come near it.
+    if getattr(estimator, "assign_labels", None) != "spectral":
+        clusters = per_row(model.predict, X, "Labelling")
+    model.labels_ = clusters if filled is X else clusters[~empty]
+    return model, clusters
 
 
 def _words_as_columns(data: Data) -> Vocabulary:
@@ -181,7 +244,7 @@ def _recipe(
     data: Data, settings: AnalysisSettings, preparation: Preparation, vocabulary: Vocabulary | None
 ) -> Recipe:
     n_numbers = owners(data.columns, data.categorical).count(None)
-    blanks = vocabulary is not None or not 0 < n_numbers < WIDE
+    blanks = vocabulary is not None or preparation.counts or not 0 < n_numbers < WIDE
     return Recipe(
         columns=[str(name) for name in data.columns],
         named=data.named,
@@ -192,23 +255,8 @@ def _recipe(
         preparation=preparation,
         text=data.text if vocabulary else [],
         vocabulary=vocabulary,
-        zero_is_empty=blanks and not preparation.counts,
+        zero_is_empty=blanks,
     )
-
-
-def _cluster_all(estimator: Any, X: Any, empty: np.ndarray, notes: list[Note]) -> np.ndarray:
-    """Empty rows are labelled after the fit, in which they would make a cluster of their own."""
-    if empty.all() or not empty.any():
-        return cluster_rows(estimator, X, notes)
-    filled = X[~empty] if isinstance(X, pd.DataFrame) else take_rows(X, ~empty)
-    found, first = cluster_rows(estimator, filled, notes), int(empty.argmax())
-    clusters = np.full(len(empty), estimator.predict(X[first : first + 1])[0])
-    clusters[~empty] = found
-    return clusters
-
-
-def _coordinates(estimator: Any, recipe: Recipe, rows: Any) -> np.ndarray:
-    return estimator.coordinates(recipe.for_estimator(recipe.preparation.apply(rows), rows))
 
 
 def _features(data: Data, recipe: Recipe, moments: Moments, clusters: np.ndarray) -> Features:

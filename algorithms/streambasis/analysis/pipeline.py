@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from streambasis.analysis.io import Data, InputError, InputWarning, read
 from streambasis.analysis.io.data import Options
 from streambasis.analysis.io.selection import select
+from streambasis.analysis.prepare.reading import note_gaps
 from streambasis.analysis.prepare.recipe import Prepared, Recipe, read_model
 from streambasis.core.blocks import as_floats
 
@@ -40,7 +41,9 @@ class Preparer(TransformerMixin, BaseEstimator):
 
     def prepare(self, X: Any) -> Prepared:
         data = self._as_data(X)
-        rows = self.recipe.prepare(data)
+        if data.has_gaps:
+            note_gaps(data, are_means=not self.recipe.passes_gaps)
+        rows = self.recipe.prepare(data, fill=self.recipe.fills_gaps)
         for note in data.notes:
             if note.is_warning or note.kind == "filled":
                 warnings.warn(str(note), InputWarning, stacklevel=2)

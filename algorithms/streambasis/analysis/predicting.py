@@ -16,7 +16,7 @@ from streambasis.analysis.explain.suspects import check_orientation
 from streambasis.analysis.io import Data
 from streambasis.analysis.io.data import FILE, listing
 from streambasis.analysis.prepare.batches import settle_batch
-from streambasis.analysis.prepare.reading import read_rows
+from streambasis.analysis.prepare.reading import note_gaps, read_rows
 from streambasis.analysis.prepare.recipe import Recipe
 from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.blocks import per_row
@@ -40,6 +40,8 @@ def predict_rows(
     data = read_rows(source, settings, listener)
     settle_batch(data, asked)
     check_orientation(data, False, settings.transpose)
+    if data.has_gaps:
+        note_gaps(data, are_means=settings.missing == "fill" or not recipe.passes_gaps)
     rows = recipe.prepare(data, fill=settings.missing == "fill")
     if steps := recipe.preparation.steps():
         data.notes.append(Note("prepared", f"Prepared as for the model: {', '.join(steps)}."))
@@ -47,18 +49,23 @@ def predict_rows(
     note_empty_rows(data, rows.empty, *(few if recipe.preparation.counts else ()))
     clusters, measures = per_row(estimator.predict, rows.X, "Labelling"), {}
     if hasattr(estimator, "novelty"):
-        measures["confidence"] = np.where(rows.empty, 0, confidence(estimator, rows.X))
+        measures["confidence"] = np.where(rows.empty, 0, confidence(estimator, rows.X, clusters))
         measures["novelty"] = recipe.novelty(estimator, rows)
         filled = ~rows.empty
         novel = measures["novelty"][filled] > 1
         note = _novel_rows(novel, clusters[filled], data.rows[filled], recipe)
-        if note.is_warning and recipe.batches and not (recipe.batches.batch or data.batch):
+        may_be_batch = recipe.batches and not (recipe.batches.batch or data.batch)
+        if note.is_warning and may_be_batch and not rows.new_batches:
             note.parts += " If they are another batch, pass ", Option("batch", FILE)
         data.notes.append(note)
     note_agreement(data, clusters)
     table = label_table(data, clusters, **measures)
     if recipe.main_classes is not None:
         table["main_class"] = pd.Series(recipe.main_classes).reindex(clusters, fill_value="").array
+    if recipe.known_classes:
+        voted, shares = recipe.known_classes.vote(estimator, rows.X)
+        table["voted_class"] = np.where(rows.empty, "", voted)
+        table["voted_share"] = np.where(rows.empty, 0, shares).round(4)
     return Prediction(data, rows.X, table)
 
 

@@ -19,7 +19,7 @@ def save_fit(found: Findings, report: str, folder: Path, overwrite: bool) -> Non
         write_csv(found.labels, stage / "labels.csv")
         write_csv(found.markers, stage / "markers.csv")
         write_csv(found.representatives, stage / "representatives.csv")
-        write_model(found.estimator, found.recipe, stage / "model.npz")
+        write_model(found.model, found.recipe, stage / "model.npz")
         write_text(stage / "report.html", report)
 
 
@@ -34,7 +34,7 @@ def save_cluster(found: Findings, folder: Path, overwrite: bool) -> None:
     names = cluster_files(found.settings.method)
     with writing_results(folder, names, found.data.files, overwrite, EITHER) as stage:
         write_csv(found.labels, stage / "labels.csv")
-        write_model(found.estimator, found.recipe, stage / "model.npz")
+        write_model(found.model, found.recipe, stage / "model.npz")
         write_csv(atom_table(found), stage / "atoms.csv")
         if "representatives.csv" in names:
             write_csv(member_table(found), stage / "representatives.csv")

@@ -1,10 +1,12 @@
 """What `fit`, `cluster` and `predict` do with their flags."""
 
+import shlex
 import sys
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +40,9 @@ def fit(given: Namespace) -> int:
     folder, copy = _outputs(Path("joined") if given.more else given.file, given.out)
     found = _fit_file(given, folder, saving.FIT_FILES, copy)
     name = ", ".join(file.name or str(file) for file in _files(given))
-    report = render_report(found, name, given.command_line, as_flags, saving.FIT_FILES)
+    report = render_report(
+        found, name, partial(_command, given, folder), as_flags, saving.FIT_FILES
+    )
     saving.save_fit(found, report, folder, given.overwrite)
     if copy:
         _write_copy(given.file, copy, found, found.estimator, found.recipe)
@@ -76,6 +80,17 @@ def predict(given: Namespace) -> int:
         write_csv(found.labels, given.out)
         say(f"Wrote {given.out}.")
     return 0
+
+
+def _command(given: Namespace, folder: Path, n_clusters: int | None) -> str:
+    """The one that was given or, for another number of clusters, one with a folder of its own."""
+    if n_clusters is None:
+        return given.command_line
+    replaced = ArgumentParser(add_help=False, allow_abbrev=False)
+    replaced.add_argument("-k", "--clusters", "--resolution", "--out")
+    kept = replaced.parse_known_args(shlex.split(given.command_line))[1]
+    out = f"{folder.resolve().name if folder.name in ('', '..') else folder}_{n_clusters}"
+    return shlex.join([*kept, "-k", str(n_clusters), "--out", out])
 
 
 def _files(given: Namespace) -> tuple[Path, ...]:

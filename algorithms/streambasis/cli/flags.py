@@ -39,10 +39,11 @@ def add_file(parser: argparse.ArgumentParser) -> None:
     add("--drop-row", action="append", default=[], metavar="NAME",
         help="leave it out, by name or else by number from 1; repeatable")  # fmt: skip
     add("--missing", choices=("fill", "skip"),
-        help="fill a missing value with its column's mean, or skip its row")  # fmt: skip
+        help="fill a gap with its column's mean, or skip its row (default: fill it, where the "
+        "method can from the most similar row)")  # fmt: skip
     add("--categorical", action="append", default=[], metavar="COLUMN",
         help="let its values shape the clusters; repeatable, or all for every text column "
-        "with few values")  # fmt: skip
+        "with few values, or none (default: all, where they are most of the table)")  # fmt: skip
     add("--min-counts", type=whole(0), metavar="N", help="leave out rows that sum to less than N")
     add("--keep", action="append", default=[], metavar="COLUMN",
         help="a feature, though it looks like an identifier; repeatable")  # fmt: skip
@@ -59,7 +60,7 @@ def add_preparation(parser: argparse.ArgumentParser, variable_genes: bool = Fals
         add("--counts", action=argparse.BooleanOptionalAction,
             help="drop empty droplets, counts per 10,000, log1p, variable genes, scale, 50 "
             "principal components (default: for "
-            "whole numbers from Cell Ranger or AnnData)")  # fmt: skip
+            "counts from Cell Ranger or AnnData)")  # fmt: skip
         add("--genes", type=whole(1), default=2000, metavar="N",
             help="variable genes that --counts keeps (default: 2000)")  # fmt: skip
     else:
@@ -74,7 +75,7 @@ def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--overwrite",
         action="store_true",
-        help="replace files in the folder even if they are not from an earlier run",
+        help="replace files in the folder even if they are your own, or you have changed them",
     )
 
 

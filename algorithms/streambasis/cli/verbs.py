@@ -96,4 +96,6 @@ def _add_settings(parser: ArgumentParser, example: str) -> None:
     add = parser.add_argument
     add("--set", type=name_and_value, action="append", default=[], metavar="NAME=VALUE",
         help=f"a parameter of the estimator, such as {example}; repeatable")  # fmt: skip
+    add("--keep-rows", action="store_true",
+        help="let model.npz hold the rows, so that it can be recut or go on learning")  # fmt: skip
     add("--seed", type=whole(0), default=0, help="of all that is random (default: 0)")

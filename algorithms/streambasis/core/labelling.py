@@ -1,5 +1,6 @@
 """How an online estimator turns codes into clusters, after `fit` and in a stream."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -141,6 +142,15 @@ class Labelling:
             maps = file.array("_maps", shape, *FLOATS)
             width = maps.shape[1] if is_linear else len(maps)
             self.fitted = Labeller(maps, file.array("_centres", (None, width), *FLOATS))
+
+
+def without_rows(estimator: Any) -> Any:
+    """A copy of a fitted online estimator without its reservoir. It cannot go on learning."""
+    other, rule = copy.copy(estimator), estimator._labelling.fitted
+    rule = rule.without_rows() if hasattr(rule, "without_rows") else rule
+    other._stream = estimator._stream.without_rows()
+    other._labelling = replace(estimator._labelling, fitted=rule, recent=None, anchors=None)
+    return other
 
 
 def stored_labels(file: Stored, key: str, n_rows: int) -> np.ndarray:

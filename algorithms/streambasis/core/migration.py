@@ -22,7 +22,7 @@ def from_version_1(kind: type, values: Values) -> Values:
     if "sample.seed" in values:
         values |= {"sample.half_life": None, "sample.least": 0}
     if "model.labels" in values:
-        values["model.verdict.count"] = 0
+        values |= {"model.verdict.n_clusters": 0, "model.are_means": False}
     if "model.clear" in values:
         values |= _verdict_of_f03ccc6(values["model.clear"], values["model.chance"])
     if "model.reference.usual" in values:

@@ -1,7 +1,7 @@
 """What every online estimator keeps of its stream, beside its method's state."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +13,10 @@ from streambasis.core.fading import LEAST_ROWS_PER_CLUSTER, checked_half_life, e
 from streambasis.core.stored import FLOATS, Stored
 
 _RESERVOIR_ENTRIES = 2**24  # wide data get a shorter reservoir
+NO_ROWS = (
+    "This model holds none of its rows, so it cannot be recut or go on learning. "
+    "A fit to a file keeps them with the option keep_rows."
+)
 
 
 def generators(random_state: Any) -> tuple[np.random.RandomState, np.random.RandomState, int]:
@@ -56,6 +60,8 @@ class Stream:
 
     def check_size(self, reservoir_size: int, n_clusters: int) -> None:
         capacity, p = self.reservoir.shape
+        if not capacity:
+            raise ValueError(NO_ROWS)
         if capacity < n_clusters:
             refuse_change("n_clusters", f"a reservoir of {capacity} rows")
         if capacity != _capacity(reservoir_size, p, n_clusters):
@@ -114,6 +120,10 @@ class Stream:
         kept = self.some_rows(X.shape[0], len(self.reservoir))
         self.reservoir[: len(kept)], self.reservoir_origins[: len(kept)] = dense_rows(X, kept), kept
         self.n_offered = X.shape[0]
+
+    def without_rows(self) -> Self:
+        none = self.reservoir[:0].copy()
+        return replace(self, reservoir=none, reservoir_origins=np.arange(0), pending=none)
 
     def some_rows(self, n: int, at_most: int) -> np.ndarray:
         size = min(n, at_most)

@@ -61,7 +61,7 @@ def trial_cut(graph: Graph, k: int, seed: int, n_starts: int = 2, run: Map = map
 def cut_path(graph: Graph, counts: Sequence[int], seed: int) -> list[np.ndarray]:
     """A cut for each of these rising numbers of clusters.
 
-    Each comes from the next finer one, and a new search corrects the path whenever a third are gone.
+    Each comes from the next finer one. A new search corrects the path whenever a third are gone.
     """
     levels, graph = _grouped(graph, counts[-1], seed)
     groups = levels[0][1] if levels else slice(None)

@@ -43,6 +43,7 @@ class Model:
     cut: float = 0.0
     reference: Reference | None = None  # for novelty; it is made last, from the clusters
     levels: np.ndarray | None = None  # a number of clusters and its stability in each row
+    are_means: bool = False  # whether the nodes are the means of small groups, and no rows
 
     def cloud(self, n_neighbors: int) -> Cloud:
         points, gap = self.index.points[np.argsort(self.index.rows)], self.verdict.chance_gap
@@ -160,14 +161,14 @@ def _count(cloud: Cloud, verdict: Verdict, search: Search) -> int:
     support = cache(partial(levels.supports, cloud, search))
     if not verdict.clear:
         k = 1
-    elif not verdict.count:
+    elif not verdict.n_clusters:
         k = levels.best_count(support(), max(cloud.n_parts, 2))
-    elif verdict.count <= cloud.n_gaps + 1:
+    elif verdict.n_clusters <= cloud.n_gaps + 1:
         k = cloud.n_gaps + 1
     elif verdict.deep and n > 2 * TRIAL_ROWS:
-        k = levels.with_all_rows(cloud, verdict.count, search.seed)
+        k = levels.with_all_rows(cloud, verdict.n_clusters, search.seed)
     else:
-        k = verdict.count
+        k = verdict.n_clusters
     return (
         k if search.resolution == 1 else levels.count_near(k * search.resolution, k, support(), n)
     )

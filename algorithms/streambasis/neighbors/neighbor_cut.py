@@ -18,8 +18,9 @@ from streambasis.core.checks import check_counts, check_positive
 from streambasis.core.fading import LEAST_ROWS_PER_CLUSTER, checked_half_life
 from streambasis.core.lazy import is_dask_array
 from streambasis.core.stored import Stored
+from streambasis.core.streaming import NO_ROWS, forget
 from streambasis.core.threads import threaded_map
-from streambasis.neighbors import numbering, stored, voting
+from streambasis.neighbors import means, numbering, stored, voting
 from streambasis.neighbors.labelling import Answer, Question, answers, coordinates
 from streambasis.neighbors.levels import Level
 from streambasis.neighbors.model import Model, build, clustered, with_levels
@@ -172,6 +173,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         are those of `fit` on the whole stream. Each keeps the number that it had. y is ignored.
         """
         self._check_settings()
+        self._check_has_rows()
         X = self._offer(X)
         self._last_chunk = X if isinstance(X, np.memmap) else X.copy()
         return self
@@ -181,7 +183,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         before = self._search() if self.__sklearn_is_fitted__() else None
         super().set_params(**params)
         is_stream = hasattr(self, "_last_chunk") or "labels_" not in vars(self)
-        if before and is_stream and self._search() != before:
+        if before and is_stream and self._search() != before and not self._holds_means:
             self._forget_clusters()
         return self
 
@@ -209,6 +211,7 @@ class NeighborCut(ClusterMixin, BaseEstimator):
 
         It has `labels_` if this estimator has them and kept every row; else use `predict`.
         """
+        self._check_has_rows()
         model = self._model()
         other = copy.copy(self).set_params(n_clusters=n_clusters, resolution=resolution)
         other._check_settings()
@@ -225,6 +228,24 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         is_fit = "labels_" in vars(self) and not hasattr(self, "_last_chunk")
         if is_fit and len(model.nodes) == self.n_samples_seen_:
             other.labels_ = other._kept_labels(model)
+        return other
+
+    def without_rows(self) -> Self:
+        """A fitted copy that holds no row of the data, for a file that is to be shared.
+
+        It keeps the means of groups of five to nine like rows, and a row joins the nearest. So a
+        few rows on a border change their cluster. It has no `labels_`, and cannot be recut or
+        go on learning. A cluster of fewer than five rows is kept as its one mean.
+        """
+        self.levels_  # noqa: B018  (They cannot be found later.)
+        other, rows = copy.copy(self), settle(sample := self._sample)[0]
+        if not self._holds_means:
+            other._cache = [means.without_rows(self._model(), rows, random_order(sample))]
+        no_rows, no_places = [rows[:0].copy()], [sample.indices[0][:0].copy()]
+        other._sample = replace(
+            sample, parts=no_rows, indices=no_places, anchors=None, anchor_labels=None
+        )
+        forget(other, "labels_", "_last_chunk")
         return other
 
     @cached_property
@@ -292,6 +313,14 @@ class NeighborCut(ClusterMixin, BaseEstimator):
         # scikit-learn's checks read this from anything that has predict_proba.
         tags.classifier_tags = ClassifierTags(multi_class=self.n_clusters != 2)
         return tags
+
+    @property
+    def _holds_means(self) -> bool:
+        return any(model.are_means for model in getattr(self, "_cache", ()))
+
+    def _check_has_rows(self) -> None:
+        if self._holds_means:
+            raise ValueError(NO_ROWS)
 
     def _check_settings(self) -> None:
         check_counts(self, "n_clusters", "max_samples", "n_neighbors")

@@ -17,7 +17,24 @@ LIMIT_ROWS, MEAN_ROWS = 5000, 100  # that set the limits; and at least, for a cl
 
 def with_reference(model: Model, rows: Any, order: np.ndarray, basis: Basis) -> Model:
     """`rows` are the kept ones, `order` a random order of them, and `basis` what made them."""
-    labels = model.labels[model.nodes[order]]
+    voters = kept_ballot(model, model.nodes[order[:LIMIT_ROWS]])
+    return _calibrated(model, rows, order, model.labels[model.nodes], basis, voters.distance())
+
+
+def with_limits(model: Model, rows: Any, order: np.ndarray, labels: np.ndarray) -> Model:
+    """For a model of means, whose rows these were."""
+    assert model.reference
+    voters = ballot(model, model.reduced(rows[order[:LIMIT_ROWS]]))
+    # A new row will have had no part in its nearest mean.
+    sizes = model.copies[voters.nodes[:, 0]]
+    voters.squares[:, 0] *= (sizes / np.maximum(sizes - 1, 1)) ** 2
+    return _calibrated(model, rows, order, labels, model.reference.basis, voters.distance())
+
+
+def _calibrated(
+    model: Model, rows: Any, order: np.ndarray, labels: np.ndarray, basis: Basis, distances: Any
+) -> Model:
+    labels = labels[order]
     places = np.argsort(np.argsort(labels, kind="stable")) - np.searchsorted(
         np.sort(labels), labels
     )
@@ -25,8 +42,7 @@ def with_reference(model: Model, rows: Any, order: np.ndarray, basis: Basis) -> 
     some = model.table.apply(rows[order[is_taken]]) if model.table else rows[order[is_taken]]
     standardize = model.view.name in ("standardized", COLUMNS)
     reference, signs = make_reference(some, labels[is_taken], basis, standardize)
-    voters = kept_ballot(model, model.nodes[order[:LIMIT_ROWS]])
-    signs = np.column_stack([voters.distance(), signs[:LIMIT_ROWS]])
+    signs = np.column_stack([distances, signs[:LIMIT_ROWS]])
     # Where rows only repeat, every sign is 0 but for rounding.
     rounding = 1e-6 * np.sqrt((reference.means**2).sum()) * np.array([0, 1, 0]) + 1e-15
     usual = np.quantile(signs, USUAL, axis=0) + rounding

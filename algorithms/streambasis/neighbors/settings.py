@@ -22,4 +22,4 @@ class Verdict(NamedTuple):
     chance_gap: float  # the highest prominence in their tree
     clear: bool  # whether the data show clusters at all
     deep: bool  # whether the cut is so far under chance's that it is to be trusted
-    count: int = 0  # the clearest number of clusters, if the trials have settled it
+    n_clusters: int = 0  # the clearest number of clusters, if the trials have settled it

@@ -87,12 +87,13 @@ def restored_model(file: Stored, sample: Sample) -> Model:
             file.array("model.neighbours.squares", (n, "neighbours"), *FLOATS),
         ),
         nodes=file.indices("model.nodes", (n_kept,), n),
-        copies=file.indices("model.copies", (n,), n_kept + 1),
+        copies=file.indices("model.copies", (n,), sample.n_seen + 1),
         verdict=Verdict(*(file.values[f"model.verdict.{name}"] for name in Verdict._fields)),
         labels=file.indices("model.labels", (n,), MAX_LABEL + n),
         candidate=file.of_type("model.candidate", str),
         cut=file.of_type("model.cut", Real),
         reference=_reference(file, table),
+        are_means=file.of_type("model.are_means", bool),
         levels=file.array("model.levels", (None, 2), *FLOATS) if file.has("model.levels") else None,
     )
 

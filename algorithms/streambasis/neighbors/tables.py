@@ -121,6 +121,25 @@ class TableEncoding(NamedTuple):
         return Z
 
 
+def with_group_donors(table: TableEncoding, rows: np.ndarray, groups: np.ndarray) -> TableEncoding:
+    """A donor is now a group of like rows: their means, and their commonest categories."""
+    import pandas as pd
+
+    donors = pd.DataFrame(rows).groupby(groups).mean().to_numpy(copy=True)
+    for column in np.unique(table.columns[table.values >= 0]):
+        counts = pd.DataFrame({"group": groups, "value": rows[:, column]}).value_counts()
+        commonest = counts.reset_index().drop_duplicates("group")
+        donors[commonest["group"], column] = commonest["value"]
+    return table._replace(**_as_donors(np.random.default_rng(0).permutation(donors)))
+
+
+def _as_donors(rows: np.ndarray) -> dict[str, np.ndarray]:
+    """The first of these rows, and one for each column that they lack."""
+    has_value = ~np.isnan(rows)
+    chosen = np.union1d(np.arange(min(DONORS, len(rows))), has_value.argmax(axis=0))
+    return {"donors": np.nan_to_num(rows[chosen]), "has_value": has_value[chosen]}
+
+
 def make_encoding(rows: np.ndarray, is_category: np.ndarray) -> TableEncoding:
     """From kept rows in random order."""
     has_value, found = ~np.isnan(rows), []
@@ -135,5 +154,4 @@ def make_encoding(rows: np.ndarray, is_category: np.ndarray) -> TableEncoding:
     if not found:
         raise ValueError("The table has no numbers, and no category with a value that repeats.")
     columns, values, spreads = map(np.array, zip(*found, strict=True))
-    donors = np.union1d(np.arange(min(DONORS, len(rows))), has_value.argmax(axis=0))
-    return TableEncoding(columns, values, spreads, np.nan_to_num(rows[donors]), has_value[donors])
+    return TableEncoding(columns, values, spreads, **_as_donors(rows))

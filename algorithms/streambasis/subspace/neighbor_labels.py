@@ -16,6 +16,7 @@ from streambasis.core.threads import threaded_map
 from streambasis.neighbors import stored, voting
 from streambasis.neighbors.choice import VERY_DEEP
 from streambasis.neighbors.cut import descend, lowest_cut, objective
+from streambasis.neighbors.means import means_within
 from streambasis.neighbors.model import Model, build
 from streambasis.neighbors.nearest import Index, make_index, nearest
 from streambasis.neighbors.settings import CUT, Search
@@ -37,6 +38,7 @@ class Vote:
     index: Index
     labels: np.ndarray
     copies: np.ndarray
+    are_means: bool = False
 
     @property
     def n_clusters(self) -> int:
@@ -52,6 +54,12 @@ class Vote:
     def renumbered(self, numbers: np.ndarray) -> Self:
         return replace(self, labels=numbers[self.labels])
 
+    def without_rows(self) -> Self:
+        nodes = np.arange(len(self.labels)).repeat(self.copies)
+        points = self.index.points[np.argsort(self.index.rows)[nodes]]
+        index, labels, groups = means_within(points, self.labels[nodes], self.view.metric)
+        return replace(self, index=index, labels=labels, copies=np.bincount(groups), are_means=True)
+
     def stored(self) -> dict[str, Any]:
         return stored.flattened(self, "_vote")
 
@@ -63,7 +71,8 @@ class Vote:
         copies = file.array("_vote.copies", (n,), *INTEGERS)
         if copies.min() < 1:
             raise ValueError("_vote.copies must be positive")
-        return cls(maps, view, index, stored_labels(file, "_vote.labels", n), copies)
+        labels = stored_labels(file, "_vote.labels", n)
+        return cls(maps, view, index, labels, copies, file.of_type("_vote.are_means", bool))
 
 
 def without_shrinkage(D: np.ndarray, ridge: float) -> np.ndarray:

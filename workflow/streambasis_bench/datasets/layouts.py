@@ -18,8 +18,9 @@ import sklearn.datasets
 from scipy.ndimage import gaussian_filter
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
-from streambasis.analysis.io import Options, read
+from streambasis.analysis.io import InputError, Options, read
 from streambasis.analysis.io.weka import arff_table
+from streambasis.core.blocks import first_entry
 from streambasis_bench.datasets.entries import Entry
 
 NEWSGROUPS = ("alt.atheism", "comp.graphics", "sci.space", "talk.religion.misc")
@@ -49,7 +50,12 @@ def any_format(paths: Sequence[Path], entry: Entry) -> Labelled:
     options = Options(
         labels=entry.labels, matrix=entry.matrix, transpose=entry.transpose, drop=entry.drop
     )
-    data = read(paths[0], replace(options, missing="fill") if entry.keeps_gaps else options)
+    data = read(paths[0], replace(options, chooses_categories=False))
+    if data.has_gaps and not entry.keeps_gaps:
+        row, column, _ = first_entry(data.X, np.isnan) or (0, 0, 0)
+        raise InputError(
+            f"{data.place(row, column)} is empty; keeps_gaps lets a data set have gaps"
+        )
     print(*data.notes, sep="\n", file=sys.stderr)
     if data.labels is None:
         raise ValueError("no true classes; name their column with `labels`")

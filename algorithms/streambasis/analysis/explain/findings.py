@@ -13,14 +13,15 @@ from streambasis.analysis.explain.typical import representative_table
 from streambasis.analysis.io import Data
 from streambasis.analysis.prepare.recipe import Recipe
 from streambasis.analysis.prepare.settings import AnalysisSettings
-from streambasis.core.blocks import map_rows
+from streambasis.core.blocks import map_rows, per_row
 
 
 @dataclass
 class Findings:
     data: Data
     settings: AnalysisSettings
-    estimator: Any
+    estimator: Any  # With its rows.
+    model: Any  # As it is stored, which is without them unless the user has asked.
     recipe: Recipe
     X: Any  # The rows as the estimator takes them.
     clusters: np.ndarray
@@ -31,7 +32,7 @@ class Findings:
     def confidence(self) -> np.ndarray | None:
         if not hasattr(self.estimator, "novelty"):
             return None
-        return np.where(self.empty, 0, confidence(self.estimator, self.X))
+        return np.where(self.empty, 0, confidence(self.model, self.X, self.clusters))
 
     @cached_property
     def points(self) -> Any:
@@ -43,7 +44,29 @@ class Findings:
     @cached_property
     def labels(self) -> pd.DataFrame:
         measures = {} if self.confidence is None else {"confidence": self.confidence}
-        return label_table(self.data, self.clusters, **measures)
+        table = label_table(self.data, self.clusters, **measures)
+        count = getattr(self.estimator, "n_clusters_", 0)
+        coarser, finer = (
+            [k for k in self.levels if k < count],
+            [k for k in self.levels if k > count],
+        )
+        nearest = {"coarser": coarser[-1:], "finer": finer[:1]}
+        return table.assign(**{name: self.levels[k] for name, ks in nearest.items() for k in ks})
+
+    @cached_property
+    def levels(self) -> dict[int, np.ndarray]:
+        """The rows' clusters at each of NeighborCut's levels, from coarse to fine."""
+        found = {}
+        for k, _ in getattr(self.estimator, "levels_", ()):
+            if k == self.estimator.n_clusters_:
+                found[k] = self.clusters
+            elif len(labels := vars(other := self.estimator.recut(k)).get("labels_", ())) == len(
+                self.clusters
+            ):
+                found[k] = np.asarray(labels)
+            else:
+                found[k] = per_row(other.predict, self.X, "Labelling")
+        return found
 
     @cached_property
     def markers(self) -> pd.DataFrame:
@@ -55,7 +78,9 @@ class Findings:
 
     @cached_property
     def representatives(self) -> pd.DataFrame:
-        return representative_table(self.data, self.points, self.clusters, self.confidence)
+        return representative_table(
+            self.data, self.points, self.clusters, self.confidence, self.markers
+        )
 
     def telling_features(self, clusters: np.ndarray, most: int) -> pd.DataFrame:
         """Effects by feature and cluster. The clusters take turns, so that small ones show too."""

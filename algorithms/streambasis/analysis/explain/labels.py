@@ -9,13 +9,19 @@ from streambasis.analysis.explain.scores import score_labels
 from streambasis.analysis.io import Data
 from streambasis.analysis.io.data import FILE, listing
 from streambasis.analysis.io.labels import has_class
-from streambasis.core.blocks import per_row
+from streambasis.core.blocks import row_blocks
 from streambasis.core.notes import Note, Part
 
+LAST_COLUMNS = "main_class", "voted_class", "voted_share", "coarser", "finer"
 
-def confidence(estimator: Any, X: Any) -> np.ndarray:
-    """From 0 to 1: how much of each row's neighbourhood is in the cluster that it leans to."""
-    return per_row(lambda rows: estimator.predict_proba(rows).max(axis=1), X, "Confidence")
+
+def confidence(estimator: Any, X: Any, clusters: np.ndarray) -> np.ndarray:
+    """From 0 to 1: how much of each row's neighbourhood is in its own cluster."""
+    shares = [
+        estimator.predict_proba(rows)[np.arange(rows.shape[0]), clusters[part]]
+        for part, rows in row_blocks(X, "Confidence")
+    ]
+    return np.concatenate(shares)
 
 
 def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:
@@ -25,7 +31,7 @@ def row_names(data: Data, taken: tuple[str, ...]) -> pd.Index:
 
 
 def label_table(data: Data, clusters: np.ndarray, **measures: np.ndarray) -> pd.DataFrame:
-    names = row_names(data, ("cluster", "class", "main_class", *measures, *[FILE] * data.joined))
+    names = row_names(data, ("cluster", "class", *LAST_COLUMNS, *measures, *[FILE] * data.joined))
     table = pd.DataFrame({"cluster": clusters}, names)
     for name, values in measures.items():
         table[name] = np.round(values.astype(float), 4)
@@ -47,7 +53,7 @@ def main_classes(labels: np.ndarray, clusters: np.ndarray) -> list[str]:
 def note_empty_rows(data: Data, empty: np.ndarray, *lack: Part) -> None:
     if len(names := data.rows[empty]):
         text = f"The clusters of {len(names):,} row(s) mean nothing ({listing(names, 5)}): they "
-        lack = lack or ("hold no known word, or nothing but zeros.",)
+        lack = lack or ("hold no known word, or nothing but zeros or gaps.",)
         data.notes.append(Note.warning("empty_rows", text, *lack, rows=names))
 
 

@@ -15,6 +15,7 @@ MAX_POINTS = 2000
 LEAST_POINTS = 20  # Of a cluster, so that small ones show among a million rows.
 FEWEST_FOR_NEIGHBORS = 200
 NEIGHBORS, STEPS, REPULSION = 10, 200, 8
+LONGEST_MOVE = np.float32(0.5)  # In a step; neighbours come to lie about that far apart.
 FAITHFUL = 0.7  # With this share of the variance, two principal components show enough.
 
 
@@ -44,12 +45,39 @@ class Layout:
         return places
 
 
-def lay_out(X: Any, clusters: np.ndarray, most: int = MAX_POINTS, linear: bool = False) -> Layout:
-    """The clusters choose which rows are shown, and not where. `linear` asks for a projection."""
+def lay_out(
+    X: Any, clusters: np.ndarray, most: int = MAX_POINTS, linear: bool = False, also: Any = ()
+) -> Layout:
+    """The clusters choose which rows are shown, and not where. `linear` asks for a projection.
+
+    The rows at the places `also` are shown in any case.
+    """
     order = np.random.default_rng(0).permutation(len(clusters))
     places = pd.Series(order).groupby(clusters[order]).cumcount().to_numpy()
-    shown = np.sort(order[(np.arange(len(order)) < most) | (places < LEAST_POINTS)][: 2 * most])
+    shown = order[(np.arange(len(order)) < most) | (places < LEAST_POINTS)][: 2 * most]
+    shown = np.union1d(shown, np.array(also, int))
     return Layout(shown, clusters[shown], *_in_a_plane(X[shown].astype(float), linear))
+
+
+def place_badges(
+    points: np.ndarray, clusters: np.ndarray, middles: dict[int, int], radius: float, size: Any
+) -> dict[int, np.ndarray]:
+    """Near each cluster's middle, a place on a page of this size that hides little of any."""
+    turns = np.exp(2j * np.pi * np.arange(12) / 12)
+    steps = radius * np.append(0, np.outer([1.5, 2.5, 4], turns))
+    spots, shares = points @ [1, 1j], 1 / np.bincount(clusters)[clusters]
+    placed: dict[int, complex] = {}
+    for cluster, middle in middles.items():
+        tries = spots[middle] + steps
+        x, y = (
+            part.clip(radius, end - radius)
+            for part, end in zip((tries.real, tries.imag), size, strict=True)
+        )
+        covers = np.abs(spots - (tries := x + 1j * y)[:, None]) < radius
+        hidden = np.array([np.bincount(clusters, shares * each).max() for each in covers])
+        clashes = (np.abs(np.array([*placed.values()]) - tries[:, None]) < 2 * radius).sum(axis=1)
+        placed[cluster] = tries[np.argmin(hidden + clashes + 0.03 * np.abs(steps) / radius)]
+    return {cluster: np.array([spot.real, spot.imag]) for cluster, spot in placed.items()}
 
 
 def _in_a_plane(rows: Any, linear: bool) -> tuple[np.ndarray, str]:
@@ -87,5 +115,7 @@ def _neighbor_map(components: np.ndarray) -> np.ndarray:
         push = offsets * (1 / ((0.05 + squares) * (1 + squares)))
         moves = pull.sum(axis=0) + REPULSION * push.sum(axis=0)
         np.subtract.at(moves, near.ravel(), pull.ravel())
-        points += step * moves
+        # A row that many others have as a neighbour would be thrown past them, and far out.
+        moves *= step
+        points += moves * (LONGEST_MOVE / np.maximum(np.abs(moves), LONGEST_MOVE))
     return np.c_[points.real, points.imag].astype(float)

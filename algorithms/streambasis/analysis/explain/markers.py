@@ -51,9 +51,12 @@ def marker_table(features: Features) -> pd.DataFrame:
     moments, groups, tables = features.moments, np.arange(len(features.effects)), []
     for cluster, own in enumerate(features.effects):
         strengths = np.abs(own) if features.kind == "values" else own
+        rest = moments.pooled(groups != cluster)
+        if features.kind == "words":  # A language's small words are common in every cluster.
+            here, elsewhere = moments.nonzero[cluster] * rest.sizes[0], rest.nonzero[0]
+            strengths = strengths * (here >= 2 * elsewhere * moments.sizes[cluster])
         best = np.argsort(-strengths, kind="stable")[:MARKERS]
         best = best[strengths[best] > 0]
-        rest = moments.pooled(groups != cluster)
         columns = {
             "cluster": cluster,
             "rank": np.arange(1, len(best) + 1),

@@ -1,8 +1,7 @@
 """Name the rows and columns that would mislead a clustering, going by their values."""
 
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -29,7 +28,6 @@ from streambasis.core.notes import Note, Option, Part
 
 BARCODE = re.compile(r"[ACGT]{12}")
 ENSEMBL_GENE = re.compile(r"^ENS[A-Z]*[GT]\d{11}")
-OVERBEARING = 0.6  # Of `_influence`.
 
 
 def check_orientation(data: Data, counts: bool, transposed: bool) -> None:
@@ -72,24 +70,21 @@ def check_rows(data: Data, preparation: Preparation, X: Any) -> None:
         data.notes.append(Note.warning("far_rows", text, remedy, rows=names))
 
 
-class Model(NamedTuple):
-    """What a fitted model has made of the columns."""
-
-    place: Callable[[Any], np.ndarray]  # Takes unprepared rows to its own space.
-    moments: Moments  # In each of its clusters.
-
-
-def check_columns(
-    data: Data, preparation: Preparation, by_direction: bool = False, model: Model | None = None
-) -> None:
-    """Warn of the few columns that dwarf the others, leaving aside the rows that are far out."""
+def _usual_rows(data: Data, preparation: Preparation) -> Any:
+    """Some rows to judge columns by, without those that are far out; None if there are none."""
     far = [name for note in data.notes if note.kind == "far_rows" for name in note.rows]
     chosen = sample_rows(data.X, SAMPLE)
     rows = data.X[chosen[~data.rows[chosen].isin(far)]]
-    if min(rows.shape) < 2 or (far and preparation.scale is not None and not preparation.counts):
-        return  # In the second case the far rows have set the scales.
-    if preparation.counts and data.format in CELL_FORMATS:
-        return  # These are all genes, and a hormone's may well have most of the counts.
+    has_set_scales = far and preparation.scale is not None and not preparation.counts
+    # Cells' columns are all genes, and a hormone's may well have most of the counts.
+    are_genes = preparation.counts and data.format in CELL_FORMATS
+    return None if min(rows.shape) < 2 or has_set_scales or are_genes else rows
+
+
+def check_columns(data: Data, preparation: Preparation, by_direction: bool = False) -> None:
+    """Warn of the few columns that dwarf the others."""
+    if (rows := _usual_rows(data, preparation)) is None:
+        return
     if preparation.counts:  # Such a column sets each row's total, by which all others are divided.
         shares = np.ravel(rows.sum(axis=0)) / max(rows.sum(), 1e-300)
         large = np.flatnonzero(outstanding(shares, 10) & (shares > 0.02))
@@ -98,54 +93,29 @@ def check_columns(
         other_way: list[Part] = []
     else:
         moments, weights = column_moments(rows), preparation.weights(rows.shape[1])
-        spreads = np.sqrt(moments.variances[0]) * weights
-        is_number = [owner is None for owner in owners(data.columns, data.categorical)]
-        if model:  # It weighs categories in its own way.
-            spreads *= is_number
-        large = dwarfing(spreads)
+        large = dwarfing(spreads := np.sqrt(moments.variances[0]) * weights)
         share = (spreads[large] ** 2).sum() / max((spreads**2).sum(), 1e-300)
         measure = f"with {min(share, 0.999):.1%} of all variance"
         if not len(large) and by_direction and preparation.centre is None:
             large, measure = dwarfing(np.hypot(spreads, moments.means[0] * weights)), "in size"
         other_way = ["Measurements in other units need ", Option("standardize", True), ". "]
-        if len(large) and model and _influence(rows[:500], large, model.place) < OVERBEARING:
-            _check_evened_out(data, large, model.moments)
-            large = large[:0]
-        elif data.categorical and 2 * len(large) > sum(is_number) > 1:  # These are the data.
+        n_numbers = owners(data.columns, data.categorical).count(None)
+        if data.categorical and 2 * len(large) > n_numbers > 1:  # These are the data.
             text = "The numbers dwarf the categories. To put all on one scale, pass "
-            note = Note.warning("large_columns", text, Option("standardize", True))
-            data.notes.append(note)
+            data.notes.append(Note.warning("large_columns", text, Option("standardize", True)))
             return
     if len(large):
         fault = f"dwarf{'s' * (len(large) == 1)} the others, {measure}. "
         remedy = "To leave out a code, a date, a position or a tally"
         _advise_dropping(data, "large_columns", large, fault, *other_way, remedy)
-    elif (total := total_row(rows.T)) is not None:
+
+
+def check_total_column(data: Data, preparation: Preparation) -> None:
+    is_named = any(note.kind == "large_columns" for note in data.notes)
+    rows = None if is_named else _usual_rows(data, preparation)
+    if rows is not None and (total := total_row(rows.T)) is not None:
         fault = "is the sum of the others, which so count twice. To leave it out"
         _advise_dropping(data, "total_column", [total], fault)
-
-
-def _check_evened_out(data: Data, large: np.ndarray, moments: Moments) -> None:
-    """Such columns do no harm, unless they have nothing to do with the clusters and blur them."""
-    within, total = moments.scatter.sum(axis=0), moments.pooled(slice(None)).scatter[0]
-    n_clusters, n_rows = np.count_nonzero(moments.sizes), moments.sizes.sum()
-    explained = 1 - within[large] / total[large] - (n_clusters - 1) / n_rows  # Less chance's.
-    if n_clusters > 1 and len(noise := large[explained < 0.05]):
-        fault = "stands out by its size" if len(noise) == 1 else "stand out by their size"
-        remedy = "To leave out a code, a date, a position or a tally"
-        text = f"{fault}, and only blur{'s' * (len(noise) == 1)} the clusters. {remedy}"
-        _advise_dropping(data, "large_columns", noise, text)
-
-
-def _influence(rows: Any, columns: np.ndarray, place: Callable[[Any], np.ndarray]) -> float:
-    """The columns' part in the distances between rows: 0 for their fair share, and 1 for all."""
-    order = np.random.default_rng(0).permutation(rows.shape[0])
-    is_chosen = np.isin(np.arange(rows.shape[1]), columns)
-    swapped = rows * ~is_chosen + rows[order] * is_chosen
-    own, mixed = place(rows), place(swapped.tocsr() if sparse.issparse(rows) else swapped)
-    with_them, without = ((mixed - own) ** 2).sum(), ((mixed - own[order]) ** 2).sum()
-    fair = len(columns) / rows.shape[1]
-    return float((with_them / max(with_them + without, 1e-30) - fair) / (1 - fair))
 
 
 def check_clusters(data: Data, preparation: Preparation, moments: Moments) -> None:

@@ -32,10 +32,11 @@ CANDIDATES = {
 def note_model(estimator: Any, data: Data, recipe: Recipe) -> None:
     """Say how NeighborCut compared the rows and divided them, and which other numbers would do."""
     view = estimator.view_
-    if recipe.typed and view == "euclidean":  # Beside categories it always scales the numbers.
+    has_categories = recipe.typed and data.categorical
+    if has_categories and view == "euclidean":  # Beside categories it always scales the numbers.
         view = "standardized"
     text = f"The model {VIEWS[view]}." if recipe.plain_columns or not recipe.typed else ""
-    if recipe.typed:
+    if has_categories:
         kind = "categories" if len(data.categorical) > 1 else "a category"
         text += f" {'It' if text else 'The model'} took {listing(data.categorical)} as {kind}."
     if len(skewed := estimator.skewed_columns_):

@@ -1,4 +1,4 @@
-"""Read a user's data: the result is a finite matrix with samples in rows, or an `InputError`."""
+"""Read a user's data: a matrix with samples in rows and NaN for gaps, or an `InputError`."""
 
 import os
 import re

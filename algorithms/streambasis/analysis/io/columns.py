@@ -24,6 +24,7 @@ from streambasis.analysis.io.values import (
     as_text,
     counts_rows,
     has_few_values,
+    holds_na,
     indicators,
     is_prose,
     kind_of,
@@ -73,12 +74,24 @@ def from_table(table: RawTable, options: Options) -> Data:
     described = [] if options.transpose else sorted({*described, *roles.categorical})
     names = dict(zip(described, numbered(pd.Index(map(roles.name, described))), strict=True))
     known = set(options.indicators)
+    if options.only is None and (
+        with_na := [names[j] for j in described if holds_na(table.cells[j])]
+    ):
+        # North America or sodium, unless the numbers show that this file marks its gaps so.
+        is_gap = any(holds_na(table.cells[j]) for j in features)
+        known |= set() if is_gap else {f"{name}=na" for name in with_na}
+        reading = (
+            "a gap, as it is among the numbers" if is_gap else "a value; an empty cell is a gap"
+        )
+        notes.append(Note("na", f"In {listing(with_na)}, NA is {reading}.", columns=with_na))
     annotations = {names[j]: as_annotation(table.cells[j], names[j], known) for j in described}
     for j in roles.categorical:
         columns += indicators(annotations[names[j]], names[j]).items()
     X = np.column_stack([np.empty((len(rows), 0)), *(values for _, values in columns)])
     data = Data(X, rows, [name for name, _ in columns], labels, named=table.header is not None)
     data.notes, data.dropped = notes, set(dropped)
+    if index is not None and not _is_identifier(table, roles, left_out, index):
+        data.private_rows = rows
     data.matrix, data.files = table.matrix, table.files
     data.annotations = pd.DataFrame(annotations, range(len(rows)))
     data.categorical = [names[j] for j in roles.categorical]
@@ -166,6 +179,12 @@ def _index(table: RawTable, roles: Roles, left_out: LeftOut, options: Options) -
     return next(iter(distinct + named), None)
 
 
+def _is_identifier(table: RawTable, roles: Roles, left_out: LeftOut, j: int) -> bool:
+    """Any other column of names may hold people's, which a page to be shared must not show."""
+    is_named_so = j in roles.ids and roles.names[j].casefold() != "name"
+    return j == roles.index or j < table.levels or j in left_out["identifiers"] or is_named_so
+
+
 def _row_names(table: RawTable, roles: Roles, index: int | None) -> pd.Index:
     if index is None:
         return pd.Index(range(1, len(table.cells) + 1))
@@ -178,20 +197,22 @@ def _row_names(table: RawTable, roles: Roles, index: int | None) -> pd.Index:
 def _choose_categories(
     table: RawTable, roles: Roles, features: Features, left_out: LeftOut, options: Options
 ) -> list[Note]:
-    """Those of `categorical="all"`, or of a table with nothing else. They join `roles`."""
-    has_more = features or roles.categorical or roles.text or options.transpose
-    if has_more and not roles.wants_all:
+    """Those of `categorical="all"`, or of a table that is mostly such. They join `roles`."""
+    is_settled = roles.categorical or roles.text or options.transpose
+    if not roles.wants_all and (is_settled or not options.chooses_categories):
         return []
     texts = [j for j in left_out["text"] if j not in roles.ids and j >= table.levels]
-    codes = [j for j, numbers in features.items() if not (numbers.values % 1 > 0).any()]
     chosen = [j for j in texts if has_few_values(table.cells[j])]
+    if not roles.wants_all and len(chosen) <= len(features):
+        return []
+    codes = [j for j, numbers in features.items() if not (numbers.values % 1 > 0).any()]
     chosen = chosen or [j for j in codes if has_few_values(table.cells[j])]
     for j in chosen:
         features.pop(j, None)
     roles.categorical += chosen
     left_out["text"] = [j for j in left_out["text"] if j not in chosen]
     names = [roles.name(j) for j in chosen]
-    why = "" if roles.wants_all else ", since no column holds numbers"
+    why = "" if roles.wants_all else ", since they are most of the table"
     note = Note("categories", f"Used as categories{why}: {listing(names)}.", columns=names)
     return [note] if chosen or roles.wants_all else []
 

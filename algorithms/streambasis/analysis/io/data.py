@@ -40,7 +40,8 @@ class Options:
     categorical: Sequence[str] = ()  # "all" stands for every text column with few values.
     text: Sequence[str] = ()  # Columns of documents.
     batch: str | None = None  # A column that is never a feature. The file may lack it.
-    missing: str | None = None  # "skip" leaves out rows with gaps; "fill" returns the gaps as NaN.
+    missing: str | None = None  # "skip" leaves out rows with gaps. Any other returns them as NaN.
+    chooses_categories: bool = True  # Whether text columns count where they are most of a table.
     partial_labels: bool = False  # Whether a row may lack a class.
     # From a model: the only columns that matter, its 0/1 columns, and the matrix of its fit.
     only: Sequence[str] | None = None
@@ -53,6 +54,9 @@ class Options:
             given = getattr(self, name)
             names = [] if given is None else [given] if np.isscalar(given) else given
             object.__setattr__(self, name, [str(each) for each in names])
+        if self.categorical == ["none"] and self.chooses_categories:
+            object.__setattr__(self, "categorical", [])
+            object.__setattr__(self, "chooses_categories", False)
 
 
 @dataclass
@@ -77,6 +81,9 @@ class Data:
     text: list[str] = field(default_factory=list)  # that hold documents,
     batch: str | None = None  # and that gives each row's batch.
     joined: bool = False  # Whether it is made of several files.
+    has_gaps: bool = False
+    unfilled: Any = None  # X with its gaps, once they have been filled.
+    private_rows: pd.Index | None = None  # The file's row names, if they may be people's.
     read_genes: Callable[[], "Data"] | None = None  # Of cells that X gives only as components.
 
     def __post_init__(self) -> None:

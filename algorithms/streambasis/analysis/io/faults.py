@@ -1,7 +1,5 @@
 """Everything that blocks a table, in one error, with options that get past all of it."""
 
-from collections import Counter
-
 import numpy as np
 import pandas as pd
 
@@ -39,9 +37,7 @@ class Faults:
                     gaps[j] = bad[is_empty]
                 if not is_empty.all():
                     self._no_numbers(j, bad[~is_empty])
-        if gaps and not self.options.missing:
-            self._gaps(gaps)
-        elif names := [self._name(j) for j in gaps if j in self.table.formulas]:
+        if names := [self._name(j) for j in gaps if j in self.table.formulas]:
             text = f"Formulas that were never computed count as gaps, in {listing(names)}."
             notes.append(Note.warning("formulas", text, columns=names))
         if self.found:
@@ -80,27 +76,9 @@ class Faults:
         self.fixes.append(fix)
         self.found.append((*parts, *self._if_header(rows[0])))
 
-    def _gaps(self, gaps: dict[int, np.ndarray]) -> None:
-        j, rows = next(iter(gaps.items()))
-        counts = Counter({self._name(j): len(rows) for j, rows in gaps.items()})
-        text = self._cell(j, rows[0])
-        if counts.total() > 1:
-            shown = [f"{count:,} in {name!r}" for name, count in counts.most_common(MOST_SHOWN)]
-            rest = f" and {len(counts) - len(shown):,} more columns" * (len(counts) > len(shown))
-            text += f" (gaps in all: {', '.join(shown)}{rest})"
-        self.fixes.append(fill := Option("missing", "fill"))
-        parts: list[Part] = [f"{text}; pass ", fill, " to use the column's mean, or "]
-        parts += [Option("missing", "skip"), " to skip such rows"]
-        if len(counts) <= 3:
-            parts += [", or leave the column out with ", self._drop_columns(list(gaps))]
-        self.found.append((*parts, *self._if_header(rows[0])))
-
     def _cell(self, j: int, row: int) -> str:
-        cell = self.table.cells[j].iloc[row]
-        fault = "is empty" if pd.isna(cell) else f"holds {str(cell)[:40]!r}, not a plain number"
-        if self.table.cells.index[row] in self.table.formulas.get(j, ()):
-            fault = "holds a formula that was never computed (open the workbook and save it)"
-        return f"{self._row(row)}, column {self._name(j)!r} {fault}"
+        cell = str(self.table.cells[j].iloc[row])[:40]
+        return f"{self._row(row)}, column {self._name(j)!r} holds {cell!r}, not a plain number"
 
     def _row(self, row: int) -> str:
         """By the number that `drop_row` takes, unless that is another row's name."""

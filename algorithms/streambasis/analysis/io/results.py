@@ -1,9 +1,7 @@
 """A folder of results holds one whole run, and no file of the user's is lost to it."""
 
-import json
+import hashlib
 import os
-import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,23 +9,9 @@ from typing import Any
 
 from streambasis.analysis.io.data import listing
 from streambasis.core.folders import locked, replacing_files
-from streambasis.core.model_file import FORMAT
 from streambasis.core.notes import InputError, Option
 
-# How every release has begun each file, and the files of which one must stand beside it, since a
-# user's own could begin likewise.
-OF_A_FIT = "model.npz", "markers.csv", "representatives.csv"
-SIGNS: dict[str, tuple[bytes, Sequence[str]]] = {
-    "model.npz": (rb"PK", ()),
-    "labels.csv": (rb".*,cluster(,confidence)?(,class)?(,file)?\n", OF_A_FIT),
-    "markers.csv": (rb"cluster,rank,feature,effect_size,mean,mean_elsewhere,", ()),
-    "representatives.csv": (rb"cluster,rank,.*,distance\b|atom,.*,weight,cluster\b", ()),
-    "atoms.csv": (rb"atom_*,.*(\n0,|\Z)", OF_A_FIT),
-    "clusters.png": (rb"\x89PNG", ["atoms.csv"]),
-    "report.html": (rb'(?s)\s*<!doctype html>.*?</title>\s<link rel="icon" href="data:,">', ()),
-    "runs.csv": (rb"experiment,dataset,.*,method,label,", ()),
-    **{f"comparison.{ending}": (b"", ["runs.csv"]) for ending in ("csv", "md", "tex")},
-}
+CHECKSUMS = ".checksums"  # Of the files as they were written, in the form of sha256sum.
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Any]) -> None:
@@ -57,8 +41,12 @@ def writing_results(
     with locked(folder):
         _check(folder, names, inputs, overwrite)
         outdated = [n for n in others if _is_ours(folder / n) and not _is_among(folder / n, inputs)]
+        sums = {name: own for name, own in _recorded(folder).items() if name not in outdated}
         with replacing_files(folder, outdated) as stage:
             yield stage
+            sums |= {path.name: _checksum(path) for path in stage.iterdir()}
+            lines = (f"{own}  {name}\n" for name, own in sorted(sums.items()))
+            (stage / CHECKSUMS).write_text("".join(lines), encoding="utf-8")
 
 
 def _check(folder: Path, names: Sequence[str], inputs: list[Any], overwrite: bool) -> None:
@@ -69,7 +57,7 @@ def _check(folder: Path, names: Sequence[str], inputs: list[Any], overwrite: boo
     # A link or a pipe is the user's own way to say where a result is to go.
     files = [path for path in paths if path.is_file() and not path.is_symlink()]
     if not overwrite and (own := [path.name for path in files if not _is_ours(path)]):
-        text = f"{folder} holds {listing(own)}, which no earlier run seems to have written; "
+        text = f"{folder} holds {listing(own)}, which a run did not write, or you have changed; "
         remedy = "choose another ", Option("out"), ", or replace such files with "
         raise InputError(text, *remedy, Option("overwrite", True))
 
@@ -80,19 +68,18 @@ def _is_among(path: Path, inputs: list[Any]) -> bool:
 
 
 def _is_ours(path: Path) -> bool:
-    opening, witnesses = SIGNS[path.name]
-    if not path.is_file() or (witnesses and not any(_is_ours(path.parent / n) for n in witnesses)):
-        return False
+    """Whether it is as a run left it. A changed file is the user's."""
+    recorded = _recorded(path.parent).get(path.name)
+    return recorded is not None and path.is_file() and _checksum(path) == recorded
+
+
+def _recorded(folder: Path) -> dict[str, str]:
+    if not (folder / CHECKSUMS).is_file():
+        return {}
+    lines = (folder / CHECKSUMS).read_text(encoding="utf-8", errors="replace").splitlines()
+    return {name: checksum for checksum, _, name in (line.partition("  ") for line in lines)}
+
+
+def _checksum(path: Path) -> str:
     with path.open("rb") as file:
-        fits = re.match(opening, file.read(2**20).replace(b"\r\n", b"\n"))
-    return bool(fits) and (path.suffix != ".npz" or _is_a_run_s_model(path))
-
-
-def _is_a_run_s_model(path: Path) -> bool:
-    """Unlike one from `save_model`, which has no extras."""
-    try:
-        with zipfile.ZipFile(path) as archive, archive.open("model.json") as member:
-            document = json.loads(member.read(2**28))
-        return document["format"] == FORMAT and bool(document["extras"])
-    except Exception:  # Zip and JSON raise all kinds on another file.
-        return False
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -162,18 +162,14 @@ def _check_classes(data: Data, used: np.ndarray, options: Options) -> None:
 
 
 def _check_values(data: Data, options: Options) -> None:
-    is_bad = np.isinf if options.missing else lambda values: ~np.isfinite(values)
-    if bad := first_entry(data.X, is_bad):
-        text = f"{data.place(*bad[:2])} is {bad[2]}, not a finite number"
-        if np.isinf(bad[2]):
-            raise InputError(text)
-        fill, skip = Option("missing", "fill"), Option("missing", "skip")
-        remedy = "; pass ", fill, " to use the column's mean, or ", skip, " to skip such rows"
-        raise InputError(text, *remedy, fixes=[fill])
-    if options.missing:
-        gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
-        if options.missing == "skip":
-            leave_out(data, gaps > 0, "with missing values")
-        elif not options.every_row:
-            is_blank = data.annotations[data.categorical + data.text].isna().all(axis=1).to_numpy()
-            leave_out(data, (gaps == len(data.columns)) & is_blank, "with no value at all")
+    if not first_entry(data.X, lambda values: ~np.isfinite(values)):
+        return
+    if bad := first_entry(data.X, np.isinf):
+        raise InputError(f"{data.place(*bad[:2])} is {bad[2]}, not a finite number")
+    gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
+    data.has_gaps = options.missing != "skip" and bool(gaps.any())
+    if options.missing == "skip":
+        leave_out(data, gaps > 0, "with missing values")
+    elif options.missing == "fill" and not options.every_row:
+        is_blank = data.annotations.isna().all(axis=1).to_numpy()
+        leave_out(data, (gaps == len(data.columns)) & is_blank, "with no value at all")

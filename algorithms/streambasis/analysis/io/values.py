@@ -62,8 +62,14 @@ def as_text(values: Any) -> np.ndarray:
     return np.array([re.sub(r"^(-?\d+)\.0$", r"\1", name) for name in names] + [""], object)[codes]
 
 
+def holds_na(column: pd.Series) -> bool:
+    return column.dtype.kind not in "biufMm" and "na" in {
+        text.casefold() for text in as_text(column.drop_duplicates())
+    }
+
+
 def as_annotation(column: pd.Series, name: str, indicators: Container[str] = ()) -> pd.Series:
-    """As text, with NaN for a gap. An NA that a model knows as a category stays one."""
+    """As text, with NaN for a gap. A word for a gap is a value if it is among the `indicators`."""
     text = pd.Series(as_text(column), dtype=object)
     gaps = [word for word in NO_TEXT if f"{name}={word}" not in indicators]
     return text.mask(text.str.casefold().isin(gaps))

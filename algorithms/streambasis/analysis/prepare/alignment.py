@@ -71,12 +71,13 @@ class Alignment:
         sets = connected_components(links)[1]
         return np.concatenate([whole[:, None], local], axis=1)[1:], sets[1:] == sets[0]
 
-    def is_shifted(self, X: np.ndarray) -> bool:
-        """Whether rows of one batch plainly hold the reference's groups, but somewhere else."""
+    def plain_shift(self, X: np.ndarray) -> np.ndarray | None:
+        """That of one batch, if it plainly holds the reference's groups but somewhere else."""
         Z, noise, own = self._beside_reference(X, np.zeros(len(X), int))
+        if not _split_alike(Z[own == 0], Z[own == 1]):
+            return None
         shift = _whole_shifts(Z, noise, own, anchored=True)[0][1]
-        is_off = shift @ shift > NEAR**2 * 2 * Z[own == 1].var(axis=0).sum()
-        return bool(is_off and _split_alike(Z[own == 0], Z[own == 1]))
+        return shift if shift @ shift > NEAR**2 * 2 * _spreads(Z, own)[1] else None
 
     def moved(self, X: np.ndarray, batches: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         result = np.empty(X.shape, X.dtype)
@@ -93,6 +94,9 @@ class Alignment:
         own = np.r_[np.zeros(len(self.reference), int), batches[chosen] + 1]
         Z = np.vstack([self.reference, X[chosen]]) - self.origin
         return Z, _noise(Z, own) * (own > 0)[:, None], own
+
+
+Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # two rows and a weight each
 
 
 def _sample(batches: np.ndarray) -> np.ndarray:
@@ -121,7 +125,7 @@ def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.nd
     return nearest.minimum(nearest.T).tocoo().coords
 
 
-def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
+def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> Pairs:
     """The pairs, weighed by how little longer they are than their batches' shortest quarter."""
     i, j = _pairs(Z, batches, links)
     squares, spreads = ((Z[i] - Z[j]) ** 2).sum(axis=1), _spreads(Z, batches)
@@ -131,9 +135,7 @@ def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple
     return i, j, np.exp(-excess.clip(0) / unit)
 
 
-def _like_pairs(
-    Z: np.ndarray, noise: np.ndarray, batches: np.ndarray, links: np.ndarray
-) -> tuple[np.ndarray, ...]:
+def _like_pairs(Z: np.ndarray, noise: np.ndarray, batches: np.ndarray, links: np.ndarray) -> Pairs:
     """The pairs, weighed by their cosine."""
     i, j = _pairs(Z, batches, links)
     units = normalize(Z), normalize(Z - noise)

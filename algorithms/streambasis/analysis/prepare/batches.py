@@ -20,16 +20,18 @@ WIDEST, COMPONENTS = 100, 50  # Rows with more columns are aligned on principal 
 
 @dataclass
 class Batches(Alignment):
-    """Without a `batch` column the fit moved nothing, and new rows are aligned only on request."""
+    """Without a `batch` column the fit moved nothing."""
 
     batch: str | None
     batch_names: list[str]
-    first_rows: np.ndarray  # By these a file is known again, as its name says little.
+    first_marks: np.ndarray  # Of each batch's first row. By these a file is known again.
 
     def align(self, X: Any, data: Data, empty: np.ndarray) -> tuple[Any, list[np.ndarray]]:
         """The rows aligned to the fitted ones, and the places of each batch that was new."""
         column = data.batch or (FILE if data.joined else None)
         X, (codes, names) = dense(X), batch_codes(data.annotations, column)
+        if not (self.batch or data.batch):
+            return self._align_unasked(X, codes, names, empty, data)
         shifts, new = np.zeros((len(names), *self.shifts.shape[1:])), []
         for code, name in enumerate(names):
             if (known := self._known(name, X[codes == code], column)) is not None:
@@ -47,14 +49,37 @@ class Batches(Alignment):
         places = [np.flatnonzero((codes == code) & ~empty) for code in np.array(new)[joined]]
         return self.moved(X, codes, shifts), places
 
+    def _align_unasked(
+        self, X: np.ndarray, codes: np.ndarray, names: np.ndarray, empty: np.ndarray, data: Data
+    ) -> tuple[Any, list[np.ndarray]]:
+        """Only by one plain shift, which cannot move a rare or a new type onto a known one."""
+        shifts, places = np.zeros((len(names), *self.shifts.shape[1:])), []
+        for code, name in enumerate(names):
+            own = np.flatnonzero((codes == code) & ~empty)
+            is_new = len(own) >= LEAST_OF_A_BATCH and self._known(name, X[own], None) is None
+            if is_new and (shift := self.plain_shift(X[own])) is not None:
+                shifts[code, 0] = shift
+                places.append(own)
+        if not places:
+            return X, []
+        text = f"Aligned {len(places)} new batch(es), which hold the fitted groups but lie apart."
+        data.notes.append(Note("batches", text))
+        return self.moved(X, codes, shifts), places
+
     def _known(self, name: str, rows: np.ndarray, column: str | None) -> int | None:
         if column == self.batch and column not in (None, FILE) and name in self.batch_names:
             return self.batch_names.index(name)
-        for number, first in enumerate(self.first_rows):
-            near = 1e-4 * np.abs(first).max()
-            if (np.abs(rows[np.abs(rows[:, 0] - first[0]) <= near] - first) <= near).all(1).any():
+        marks = marks_of(rows)
+        for number, first in enumerate(self.first_marks):
+            if (np.abs(marks - first) <= 1e-4 * np.abs(first).max()).all(axis=1).any():
                 return number
         return None
+
+
+def marks_of(rows: np.ndarray) -> np.ndarray:
+    """A few sums of each row, by which it is known but from which it cannot be had."""
+    width = rows.shape[1]
+    return rows @ np.cos(np.outer(np.arange(1, width + 1), np.arange(1, np.clip(width, 2, 5))))
 
 
 def components_to_align(X: Any) -> int | None:
@@ -78,8 +103,8 @@ def align_batches(X: Any, data: Data) -> tuple[Batches, Any]:
         raise InputError(Option("batch"), " needs principal components; leave out ", Option("pca"))
     rows, (codes, names) = as_floats(dense(X)), batch_codes(data.annotations, data.batch)
     fitted, sets = Alignment.fit(rows, codes)
-    first_rows = rows[np.unique(codes, return_index=True)[1]]
-    batches = Batches(**vars(fitted), batch=data.batch, batch_names=[*names], first_rows=first_rows)
+    marks = marks_of(rows[np.unique(codes, return_index=True)[1]])
+    batches = Batches(**vars(fitted), batch=data.batch, batch_names=[*names], first_marks=marks)
     joined = sets == np.bincount(sets).argmax()
     if joined.sum() > 1:
         text = f"Aligned {joined.sum()} batches of {data.batch!r}: {listing(names[joined])}."

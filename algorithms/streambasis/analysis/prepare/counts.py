@@ -12,6 +12,7 @@ from streambasis.core.blocks import as_floats, dense, first_entry, per_row, samp
 MIN_CELLS = 3  # In which a variable gene must be seen.
 MIN_GENES = 200  # scanpy's customary bound for a cell.
 MEAN_BINS = 20
+AMBIENT = 100  # Most empty droplets have fewer counts.
 
 
 def are_whole(X: Any) -> bool:

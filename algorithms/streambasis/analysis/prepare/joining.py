@@ -25,7 +25,9 @@ def read_joined(sources: Any, options: Options) -> Data:
         return read(sources, options)
     names = _file_names(sources)
     classes = options.labels if options.labels and Path(options.labels).is_file() else None
-    each = replace(options, drop_row=(), missing=options.missing and "fill")
+    each = replace(
+        options, drop_row=(), missing=None if options.missing == "skip" else options.missing
+    )
     each = replace(each, every_row=options.every_row or bool(options.drop_row))
     parts = _read_each(sources, replace(each, labels=None) if classes else each)
     lacking = [name for name, part in zip(names, parts, strict=True) if not part.batch]
@@ -52,6 +54,7 @@ def read_joined(sources: Any, options: Options) -> Data:
         places=None,
         annotations=annotations.assign(**{FILE: pd.Categorical(origins, names)}),
         joined=True,
+        private_rows=rows if any(part.private_rows is not None for part in parts) else None,
     )
     select(data, replace(options, labels=classes, transpose=False, drop=(), batch=None))
     return data

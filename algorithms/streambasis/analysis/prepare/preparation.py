@@ -11,7 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from streambasis.analysis.io import Data
 from streambasis.analysis.prepare.counts import log_normalize, variable_genes
 from streambasis.analysis.prepare.moments import column_moments
-from streambasis.core.blocks import dense, first_entry, map_rows, row_blocks, sample_rows
+from streambasis.analysis.prepare.typed import owners
+from streambasis.core.blocks import dense, first_entry, map_rows, per_row, row_blocks, sample_rows
 from streambasis.core.notes import InputError, Note, Option
 from streambasis.core.progress import busy
 
@@ -33,6 +34,13 @@ def column_means(X: Any) -> np.ndarray:
         for _, block in row_blocks(X, "Measuring columns"):
             scaler.partial_fit(block)
     return np.nan_to_num(scaler.mean_)
+
+
+def without_values(data: Data) -> np.ndarray:
+    """A mask of the rows that have nothing but gaps, or no category beside them."""
+    counts = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
+    has_category = data.annotations[data.categorical].notna().any(axis=1).to_numpy()
+    return (counts == owners(data.columns, data.categorical).count(None)) & ~has_category
 
 
 def fill_gaps(rows: Any, values: np.ndarray) -> Any:

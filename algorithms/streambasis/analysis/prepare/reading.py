@@ -13,7 +13,13 @@ from streambasis.analysis.io.data import FILE
 from streambasis.analysis.io.labels import has_class
 from streambasis.analysis.io.selection import leave_out
 from streambasis.analysis.prepare.batches import batch_codes
-from streambasis.analysis.prepare.counts import are_whole, depths, droplet_bound, empty_droplets
+from streambasis.analysis.prepare.counts import (
+    AMBIENT,
+    are_whole,
+    depths,
+    droplet_bound,
+    empty_droplets,
+)
 from streambasis.analysis.prepare.joining import read_joined
 from streambasis.analysis.prepare.settings import AnalysisSettings
 from streambasis.core.blocks import per_row, sample_rows
@@ -22,7 +28,8 @@ from streambasis.core.notes import Listener, Note, Notes, Option
 CELL_FORMATS = ("cellranger", "h5", "h5ad", "zarr", "anndata")
 MANY_GENES = 2000
 LARGEST_LOGARITHM = 50
-AMBIENT = 100  # Most empty droplets have fewer counts.
+RAW_SHARE = 0.25  # Nearly empty rows are nine in ten of a raw matrix, and rare in a filtered one.
+MANY_GAPS = 0.2  # of all values
 
 
 def read_rows(source: Any, settings: AnalysisSettings, listener: Listener) -> Data:
@@ -41,12 +48,18 @@ def read_rows(source: Any, settings: AnalysisSettings, listener: Listener) -> Da
         facts.append(f"{len(set(data.labels[has_class(data.labels)])):,} classes")
     first = Note("read", f"Read {source_name(source)}: {', '.join(facts)}.")
     data.notes = Notes([first, *data.notes], listener)
-    if settings.missing == "fill" and n_columns:
-        gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
-        text = f"Filled {gaps.sum():,} missing value(s) in {np.count_nonzero(gaps):,} row(s)"
-        if len(rows := data.rows[gaps > 0]):
-            data.notes.append(Note("filled", f"{text} with their columns' means.", rows=rows))
     return data
+
+
+def note_gaps(data: Data, are_means: bool) -> None:
+    """Ask before they are filled."""
+    gaps = per_row(lambda rows: (rows != rows).sum(axis=1), data.X, "Finding gaps")
+    if len(rows := data.rows[gaps > 0]):
+        way = "with their columns' means" if are_means else "from the most similar rows"
+        text = f"Filled {gaps.sum():,} missing value(s) in {len(rows):,} row(s) {way}."
+        is_much = bool(gaps.mean() > MANY_GAPS * len(data.columns))
+        remedy = " That is much of the table; see ", Option("drop"), " and ", Option("missing")
+        data.notes.append(Note("filled", text, *remedy * is_much, rows=rows, is_warning=is_much))
 
 
 def source_name(source: Any) -> str:
@@ -56,22 +69,21 @@ def source_name(source: Any) -> str:
 
 
 def settle_counts(data: Data, settings: AnalysisSettings) -> AnalysisSettings:
-    """Single-cell files of whole numbers hold counts. A table may hold anything, so only ask.
+    """Single-cell files hold counts if their values are whole, or too large to be logarithms.
 
-    Estimated counts have fractions. They are asked about too, unless batches are to be aligned,
-    which on raw counts would go by the cells' depths.
+    A table may hold anything, so there it only asks.
     """
     if settings.counts is not None:
         return settings
     rows, whole = data.X[sample_rows(data.X, 1000)], are_whole(data.X)
     are_cells = data.named and data.format in CELL_FORMATS
     has_genes = data.named and len(data.columns) >= MANY_GENES
-    estimated = are_cells and has_genes and rows.min() >= 0 and rows.max() > LARGEST_LOGARITHM
-    if counts := bool((whole and are_cells) or (estimated and data.batch)):
+    estimated = has_genes and rows.min() >= 0 and rows.max() > LARGEST_LOGARITHM
+    if counts := bool(are_cells and (whole or estimated)):
         reason = "all are whole numbers" if whole else "they are too large to be logarithms"
         text = f"Taken for counts, as {reason}; "
         data.notes.append(Note("counts", text, Option("counts", False), " says otherwise."))
-    elif estimated or (whole and has_genes and rows.max() > 1):
+    elif whole and has_genes and rows.max() > 1:
         text = "The values look like counts, and are used as they are. For genes, pass "
         data.notes.append(Note.warning("counts", text, Option("counts", True)))
     return replace(settings, counts=counts)
@@ -92,8 +104,11 @@ def settle_droplets(data: Data, settings: AnalysisSettings) -> np.ndarray | None
         [droplet_bound(totals[codes == c], genes[codes == c]) for c in np.unique(codes)]
     )
     bound = bounds.min(axis=0)
-    if not (empty := empty_droplets(totals, genes, bounds[codes].T)).any():
-        return bound
+    empty = empty_droplets(totals, genes, bounds[codes].T)
+    # A raw matrix is mostly droplets with next to nothing. In a filtered one, every row is a cell.
+    is_raw = np.bincount(codes, empty & (totals <= AMBIENT)) >= RAW_SHARE * np.bincount(codes)
+    if not (empty := empty & is_raw[codes]).any():
+        return np.minimum(bound, [totals[totals > 0].min(initial=np.inf), np.inf])
     most = totals[empty].max()
     if settings.is_fit:
         leave_out(data, empty, f"empty droplets, of at most {most:,.0f} counts")

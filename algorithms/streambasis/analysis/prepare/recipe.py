@@ -11,14 +11,20 @@ import pandas as pd
 from streambasis.analysis.io import Data, Options
 from streambasis.analysis.io.data import FILE, listing
 from streambasis.analysis.io.matching import arrange, find_columns
-from streambasis.analysis.prepare.batches import Batches
+from streambasis.analysis.prepare.batches import Batches, marks_of
 from streambasis.analysis.prepare.counts import depths, empty_droplets
 from streambasis.analysis.prepare.documents import Vocabulary
 from streambasis.analysis.prepare.gene_novelty import GeneNovelty
-from streambasis.analysis.prepare.preparation import Preparation, column_means, fill_gaps
+from streambasis.analysis.prepare.known_classes import KnownClasses
+from streambasis.analysis.prepare.preparation import (
+    Preparation,
+    column_means,
+    fill_gaps,
+    without_values,
+)
 from streambasis.analysis.prepare.typed import owners, typed_table
 from streambasis.core import model_file
-from streambasis.core.blocks import map_rows, per_row
+from streambasis.core.blocks import dense, map_rows, per_row
 from streambasis.core.notes import InputError, Note, Option
 
 # Genes, scales and axes suit the very cells that they were fitted to, so new ones lie farther.
@@ -29,6 +35,7 @@ PARTS = {
     "gene_novelty": GeneNovelty,
     "vocabulary": Vocabulary,
     "batches": Batches,
+    "known_classes": KnownClasses,
 }
 AnyOptions = TypeVar("AnyOptions", bound=Options)
 
@@ -54,7 +61,8 @@ class Recipe:
     matrix: str | None = None
     categorical: list[str] = field(default_factory=list)
     means: np.ndarray | None = None  # Of the columns, to stand for missing values.
-    fills_gaps: bool = False
+    fills_gaps: bool = False  # Whether the means also stand for columns that a file lacks.
+    passes_gaps: bool = False  # Whether the estimator fills gaps itself, from like rows.
     preparation: Preparation = field(default_factory=Preparation)
     gene_novelty: GeneNovelty | None = None
     text: list[str] = field(default_factory=list)  # The columns that `vocabulary` turns into rows.
@@ -63,6 +71,7 @@ class Recipe:
     zero_is_empty: bool = False  # Whether a row of zeros has nothing in it, like a blank document.
     main_classes: list[str] | None = None  # Of each cluster.
     batches: Batches | None = None
+    known_classes: KnownClasses | None = None
 
     @property
     def plain_columns(self) -> list[Any]:
@@ -95,6 +104,7 @@ class Recipe:
             only=self.plain_columns if self.named else None,
             indicators=self.columns if self.categorical else (),
             categorical=self.categorical,
+            chooses_categories=False,
             text=self.text,
             batch=options.batch or (self.batches.batch if self.batches else None),
             width=options.width or width,
@@ -120,7 +130,10 @@ class Recipe:
                 text = f"The model has not seen these categories: {listing(new)}."
                 data.notes.append(Note.warning("new_categories", text, columns=new))
         data.X, data.columns = arrange(data, places), pd.Index(self.columns)
-        if fill or self.fills_gaps:
+        gaps = np.isnan(dense(data.X)) if self.passes_gaps and not fill else None
+        unmeasured = np.zeros(len(data.rows), bool)
+        if fill or data.has_gaps:
+            unmeasured = without_values(data)
             means = column_means(data.X) if self.means is None else self.means
             data.X = map_rows(lambda rows: fill_gaps(rows, means), data.X, "Filling gaps")
             if absent.any() and not self.preparation.counts:
@@ -130,12 +143,13 @@ class Recipe:
         counts, new = self.preparation.counts, []
         X = self.preparation.apply(data.X, absent if counts else None)
         empty = self._empty_droplets(data.X, absent) if counts else self.empty_rows(data.X)
-        if self.batches and (self.batches.batch or data.batch):
+        empty |= unmeasured
+        if self.batches:
             X, new = self.batches.align(X, data, empty)
         elif data.batch:
             text = "the model keeps no rows to align a batch to; fit it again with "
             raise InputError(text, Option("batch", FILE))
-        return Prepared(self.for_estimator(X, data.X), data.X, absent, empty, new)
+        return Prepared(self.for_estimator(X, data.X, gaps), data.X, absent, empty, new)
 
     def _empty_droplets(self, counts: Any, absent: np.ndarray) -> np.ndarray:
         """By the fit's bound, less the share of the genes that were not measured."""
@@ -144,8 +158,9 @@ class Recipe:
             bound = bound * np.average(~absent, weights=weights)
         return empty_droplets(*depths(counts), bound)
 
-    def for_estimator(self, X: Any, features: Any) -> Any:
-        """X are the prepared `features`."""
+    def for_estimator(self, X: Any, features: Any, gaps: np.ndarray | None = None) -> Any:
+        """X are the prepared `features`, and `gaps` marks the entries that were filled in."""
+        X = X if gaps is None else np.where(gaps, np.nan, dense(X))
         return typed_table(X, features, self.columns, self.categorical) if self.typed else X
 
     def empty_rows(self, features: Any) -> np.ndarray:
@@ -206,6 +221,9 @@ def read_model(path: Path) -> tuple[Any, Recipe]:
         names = vars(estimator).pop("feature_names_in_", None)
         numbers = range(1, estimator.n_features_in_ + 1)
         return estimator, Recipe(list(numbers if names is None else names), names is not None)
+
+    if "first_rows" in extras:  # Format version 1 held each batch's first row itself.
+        extras["first_marks"] = marks_of(extras["first_rows"])
 
     def stored(kind: type) -> dict[str, Any]:
         return {each.name: extras[each.name] for each in fields(kind) if each.name in extras}

@@ -22,6 +22,7 @@ class AnalysisSettings(Options):
     resolution: float | None = None
     set: Mapping[str, Any] = field(default_factory=dict)
     seed: int | None = 0
+    keep_rows: bool = False  # Whether the stored model holds rows, and so can be recut or resumed.
 
     @property
     def is_fit(self) -> bool:
