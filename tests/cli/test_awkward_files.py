@@ -213,8 +213,7 @@ VECTORS = [[0.5, 1.0, 2.0], None, [3.0, None, 5.0], [6.0, 7.0, 8.0]]
 )
 def test_vectors_with_gaps(kind):
     pq.write_table(pa.table({"v": pa.array(VECTORS, kind), "n": [4, 2, 4, 3]}), "a.parquet")
-    with pytest.raises(InputError, match=r"row 2, column 'v' is empty"):
-        load("a.parquet")
+    assert np.isnan(load("a.parquet").X[1]).tolist() == [True, True, True, False]
     assert load("a.parquet", missing="skip").X.tolist() == [[0.5, 1, 2, 4], [6, 7, 8, 3]]
     assert list(load("a.parquet", drop=["v"]).columns) == ["n"]
 
@@ -300,8 +299,7 @@ def test_formulas(result):
         return
     assert "(formulas never computed): 'twice'" in warnings_of(load("a.xlsx"))
     save(measurements().assign(age=["=B2*2", *GROUPS[1:]]))
-    with pytest.raises(InputError, match="'age' holds a formula that was never computed"):
-        load("a.xlsx")
+    assert "never computed count as gaps, in 'age'" in warnings_of(load("a.xlsx"))
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet"])

@@ -61,11 +61,8 @@ def test_a_column_of_batches_from_python():
     assert adjusted_rand_score(BOTH, found.labels["cluster"]) == 1
     for rows in slice(None), slice(100, 101):
         assert found.predict(both[rows])["cluster"].tolist() == list(found.labels["cluster"][rows])
-    assert (
-        analyze([batch(0), batch(1)], 3, batch="file")
-        .labels["cluster"]
-        .equals(found.labels["cluster"])
-    )
+    by_file = analyze([batch(0), batch(1)], 3, batch="file")
+    assert list(by_file.labels["cluster"]) == list(found.labels["cluster"])
     both.X = both.X.log1p()
     with pytest.warns(InputWarning, match="batch_key='donor'"):
         tl.cluster(both, 3)
@@ -157,23 +154,20 @@ def test_batches_with_nothing_in_common_are_left_apart(held):
 
 def test_an_unseen_kind_is_novel_and_a_new_batch_is_not():
     found = analyze(batch(0)[:60], 2)
-    with pytest.warns(InputWarning, match="another batch, pass batch='file'"):
-        assert found.predict(batch(1))["novelty"].min() > 1
-    with pytest.warns(InputWarning, match="fit no cluster"):
-        novel = found.predict(batch(1)[:70], batch="file")["novelty"] > 1
-    assert novel[60:].all() and novel[:60].mean() < 0.1
+    for options in {}, {"batch": "file"}:
+        with pytest.warns(InputWarning, match="fit no cluster"):
+            novel = found.predict(batch(1)[:70], **options)["novelty"] > 1
+        assert novel[60:].all() and novel[:60].mean() < 0.1
 
 
-def test_counts_with_fractions_are_asked_about_and_normalised_for_aligning():
+def test_counts_with_fractions_are_normalised_with_or_without_batches():
     random = np.random.default_rng(0)
     means = (
         np.where(np.arange(2000) // 100 == BOTH[:, None], 9, 1) * np.repeat([1, 50], 90)[:, None]
     )
     adata = anndata.AnnData(random.gamma(means), {"run": np.repeat(["shallow", "deep"], 90)})
     adata.var_names = [f"G{j}" for j in range(2000)]
-    with pytest.warns(InputWarning) as caught:
-        analyze(adata, 3)
-    assert any("look like counts" in str(each.message) for each in caught)
+    assert any("Taken for counts" in str(note) for note in analyze(adata, 3).notes)
     found = analyze(adata, 3, batch="run")
     assert any("Taken for counts" in str(note) for note in found.notes)
     assert adjusted_rand_score(BOTH, found.labels["cluster"]) == 1

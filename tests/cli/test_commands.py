@@ -156,7 +156,6 @@ def test_the_examples_in_the_docs(run, page):
 
 def test_the_walk_through_a_table(run, mirror):
     shutil.copy(mirror / "penguins/penguins.csv", ".")
-    assert "This would work" in run("fit penguins.csv", 1).err
     plain, with_categories, _ = run_examples(run, "tables.md")
     assert "warning" not in plain + with_categories
     assert min(score(plain), score(with_categories)) > 0.9

@@ -17,9 +17,9 @@ def test_with_no_flag_at_all(run):
     table.to_csv("trees.csv.gz")
     assert not warned(run("fit trees.csv.gz"))
     out = Path("trees_clusters")
-    assert {path.name for path in out.iterdir()} == set(FIT_FILES)
+    assert {path.name for path in out.iterdir()} == {*FIT_FILES, ".checksums"}
     labels = pd.read_csv(out / "labels.csv")
-    assert list(labels) == ["tree", "cluster", "confidence"] and labels["tree"][0] == "'=1+1"
+    assert list(labels)[:3] == ["tree", "cluster", "confidence"] and labels["tree"][0] == "'=1+1"
     assert ari(out / "labels.csv") == 1 and labels["confidence"].between(0.9, 1).all()
 
     markers = pd.read_csv(out / "markers.csv").query("rank == 1").set_index("cluster")
@@ -91,7 +91,7 @@ def test_a_copy_of_anndata_with_the_results(run, suffix):
     copy, labels = anndata.read_h5ad("b.h5ad"), pd.read_csv("b_clusters/labels.csv", index_col=0)
     assert np.array_equal(copy.X.toarray(), table) and list(copy.obs["kind"]) == list(KINDS)
     assert copy.obs["streambasis"].dropna().astype(int).to_dict() == labels["cluster"].to_dict()
-    assert copy.obs["streambasis_confidence"].isna().tolist() == [i == 3 for i in range(90)]
+    assert (copy.obs["streambasis_confidence"] == 0).tolist() == [i == 3 for i in range(90)]
     assert copy.uns["streambasis"]["params"]["method"] == "NeighborCut"
     assert "would be overwritten" in run("fit b.h5ad --out b.h5ad", 1).err
 
@@ -100,7 +100,7 @@ def test_missing_values(run):
     table = measurements()
     table.iloc[5, 3] = table.iloc[40, 1] = table.iloc[70, 2] = np.nan
     table.to_csv("a.csv", na_rep="NA")
-    assert "--missing fill" in run("fit a.csv -k 3 --out o", 1).err
+    assert not warned(run("fit a.csv -k 3 --out o")) and ari() == 1
     assert "3 rows (with missing values)" in run("fit a.csv -k 3 --out o --missing skip").err
     assert list(pd.read_csv("o/labels.csv")["tree"]) == list(table.dropna().index)
     assert "Filled 3 missing" in run("fit a.csv -k 3 --out o --missing fill").err

@@ -213,7 +213,7 @@ def test_tiny_files_that_declare_huge_sizes(tmp_path):
 def test_bad_arrays(tmp_path):
     path = tmp_path / "a.npy"
     for array, message in [
-        (np.where(X == 5, np.nan, X), "row '2', column '2' is nan"),
+        (np.where(X == 5, np.inf, X), "row '2', column '2' is inf"),
         (X + 1j, "not real numbers"),
         (X[0], "rows and columns"),
         (X[:0], "no rows"),
@@ -232,7 +232,8 @@ def returns_sound_data_or_raises_its_error(path):
     else:
         assert data.X.shape == (len(data.rows), len(data.columns))
         assert data.columns.is_unique
-        assert np.isfinite(data.X.data if sparse.issparse(data.X) else data.X).all()
+        values = data.X.data if sparse.issparse(data.X) else data.X
+        assert not np.isinf(values).any() and np.isnan(values).any() == data.has_gaps
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -20,9 +20,11 @@ EXTRA_COLUMNS = {
 @pytest.mark.parametrize("columns", EXTRA_COLUMNS.values(), ids=EXTRA_COLUMNS)
 def test_columns_that_dwarf_the_others(run, columns):
     measurements().assign(**columns).to_csv("a.csv")
-    printed = run("fit a.csv -k 3 --out o")
+    run("fit a.csv -k 3 --out o")
+    assert ari() == 1
+    printed = run(f"{CLUSTER} a.csv -k 3 --out o")
     assert advice(printed).count("--drop") >= len(columns)
-    assert not warned(run(f"fit a.csv -k 3 --out o {advice(printed)}"))
+    assert not warned(run(f"{CLUSTER} a.csv -k 3 --out o {advice(printed)}"))
     assert ari() == 1
 
 
@@ -119,10 +121,13 @@ def test_empty_droplets(run):
     assert ari() == 1
 
 
-def test_droplets_with_many_counts_are_left_out_with_a_warning(run):
+def test_shallow_rows_stay_in_a_filtered_matrix_and_leave_a_raw_one_with_a_warning(run):
     table = 100 * counts()
     table.iloc[:9] = np.where(np.arange(60) < 5, 30, 0)
     table.to_csv("a.csv")
+    run("fit a.csv -k 3 --counts --out o")
+    assert len(pd.read_csv("o/labels.csv")) == 90
+    pd.concat([table, *[table[:9]] * 40], ignore_index=True).to_csv("a.csv")
     assert "may be cells too" in warned(run("fit a.csv -k 3 --counts --out o"))
 
 

@@ -69,8 +69,9 @@ def test_predict_gives_each_cluster_s_main_class(run):
     measurements(1).to_csv("b.csv")
     run("fit a.csv -k 3 --labels kind --out o")
     run("predict o b.csv --out p.csv")
-    last = pd.read_csv("p.csv", keep_default_na=False).iloc[:, -1]
-    assert last.name == "main_class" and last.tolist() == [*KINDS[:60], *[""] * 30]
+    found = pd.read_csv("p.csv", keep_default_na=False)
+    assert list(found)[-3:] == ["main_class", "voted_class", "voted_share"]
+    assert found["main_class"].tolist() == [*KINDS[:60], *[""] * 30]
 
 
 def test_documents_are_clustered_and_described_by_their_words(run):
@@ -142,7 +143,7 @@ def test_a_pipeline_reads_vectors_and_amounts_as_predict_does(tmp_path):
 
 def test_texts_that_share_no_word_are_refused():
     with pytest.raises(ValueError, match="share a word"):
-        analyze(pd.DataFrame({"body": ["the apple", "the pear", "a plum", "42"]}), text="body")
+        analyze(pd.DataFrame({"body": ["one apple", "two pears", "a plum", "42"]}), text="body")
 
 
 @pytest.mark.parametrize("form", [sparse.csr_array, np.asarray])

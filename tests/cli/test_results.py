@@ -141,21 +141,22 @@ def test_an_earlier_run_s_other_files_go_with_it(run):
     run(CLUSTER)
     Path("o/notes.txt").write_text("mine")
     run("fit a.csv -k 3 --out o")
-    assert set(os.listdir("o")) == {*saving.FIT_FILES, "notes.txt"}
+    assert set(os.listdir("o")) == {*saving.FIT_FILES, "notes.txt", ".checksums"}
     Path("o/markers.csv").write_text("gene,type\n")
     run(CLUSTER)
-    assert set(os.listdir("o")) == {*saving.CLUSTER_FILES, "markers.csv", "notes.txt"}
+    assert set(os.listdir("o")) == {*saving.CLUSTER_FILES, "markers.csv", "notes.txt", ".checksums"}
     run("fit o/atoms.csv -k 2 --out o --overwrite")
     assert Path("o/atoms.csv").exists()
 
 
 @pytest.mark.parametrize("model", ["cli/version_1/cluster.npz", "released/f03ccc6/table.npz"])
-def test_a_run_of_an_earlier_release_is_replaced(run, model):
+def test_a_run_without_checksums_may_hold_edits_and_is_replaced_only_on_request(run, model):
     measurements().to_csv("a.csv")
     Path("o").mkdir()
     shutil.copy(Path(__file__).parents[1] / model, "o/model.npz")
     Path("o/labels.csv").write_text("row,cluster,class\n1,0,oak\n")
-    run("fit a.csv -k 3 --out o")
+    assert "--overwrite" in run("fit a.csv -k 3 --out o", 1).err
+    run("fit a.csv -k 3 --out o --overwrite")
     assert len(pd.read_csv("o/labels.csv")) == 90
 
 

@@ -75,17 +75,14 @@ def test_compressed(table, name, pack):
 
 
 REFUSED = [
-    (CLEAN.replace("0.25", ""), r"row 2 \('007', line 3\), column 'a' is empty"),
-    ("Title\n\n" + CLEAN.replace("0.25", "n/a"), r"row 2 .*line 5\), column 'a' holds 'n/a'"),
-    (CLEAN.replace("1.5,-2", "NA,NA"), r"row 1 .*line 2\), column 'a' holds 'NA'"),
     (CLEAN.replace("6.5", "inf"), r"row 3 .*line 4\), column 'b' holds 'inf'"),
     (CLEAN.replace("6.5", '"1,23.5"'), "'1,23.5', not a plain number"),
     (CLEAN.replace("6.5", "<0.1"), "'<0.1', not a plain number"),
     (CLEAN.replace("6.5", "6,5"), "line 4 has 5 cells where 4"),
     (CLEAN + "Total,4.75,8.5,\n", r"row 4 \('Total', line 5\) holds totals"),
     (CLEAN.replace("kind\n", "kind\n,cm,kg,\n"), "lines 1 and 2 both look like the header"),
-    (",2.5,3\n4.5,5,6\n0.7,8,9\n", r"row 1 \(line 1\), column '1' is empty.*--header 1"),
-    ("NA,NA,3\n4.5,5,6\n0.7,8,9\n", r"row 1 \(line 1\), column '1' holds 'NA'"),
+    (",2.5,3\n4.5,5,6\n0.7,8,9\n", "starts with a gap.*--header 1.*--header 0"),
+    ("NA,NA,3\n4.5,5,6\n0.7,8,9\n", "starts with a gap"),
     ("a\tb\n1\t4.000\n3\t7\n", "'4.000' in column 'b' may have a decimal mark"),
     ("a;b\n1;4,000\n3;7\n", "'4,000' in column 'b' may have a decimal mark"),
     ("a,b\n0.5,1.250 €\n0.7,980 €\n", "'1.250 €' in column 'b' may have a decimal mark"),
@@ -187,8 +184,9 @@ def test_repeated_names_become_distinct(table):
 
 def test_faults_far_below_the_first_lines(table):
     rows = "a,b\n" + "0.5,1\n" * 3000
-    with pytest.raises(InputError, match=r"row 3001 \(line 3002\), column 'b' is empty"):
-        table(rows + "0.5\n")
+    with pytest.raises(InputError, match=r"row 3001 \(line 3002\), column 'b' holds 'x'"):
+        table(rows + "0.5,x\n")
+    np.testing.assert_array_equal(table(rows + "0.5\n").X[-1], [0.5, np.nan])
     with pytest.raises(InputError, match="line 3002"):
         table(rows + "0.5,1,2\n")
     np.testing.assert_array_equal(table(rows + "2,True\n").X[-1], [2, 1])
@@ -246,7 +244,7 @@ def test_repeated_names_stay_unless_another_column_is_distinct(table, heading):
 
 @pytest.mark.parametrize("names", [None, "abcde", "aabbc", [5, 4, 3, 2, 9], [70, 31, 52, 43, 9]])
 def test_the_row_in_a_message_is_the_one_that_drop_row_takes(table, names):
-    frame = pd.DataFrame({"a": [0.5, 1.5, 2.5, np.nan, 4.5], "b": 1.5}, names and list(names))
+    frame = pd.DataFrame({"a": [0.5, 1.5, 2.5, "<1", 4.5], "b": 1.5}, names and list(names))
     content = "Title\n\n" + frame.to_csv(index=bool(names)).replace("\n", "\n\n", 2)
     with pytest.raises(InputError, match="line 9") as error:
         table(content)
@@ -327,13 +325,13 @@ def test_one_error_lists_all_that_blocks_a_table_and_its_fixes_work(table):
     rows = [f"s{i},{i % 4}.5,{i % 5},{i % 3},${i % 6}" for i in range(40)]
     rows[3], rows[5], rows[9] = "s3,,1,2,$1", "s5,0.5,ill,NA,$1", "s9,0.5,1,2,€1"
     content = "\n".join(["id,a,b,c,d", *rows, "Total,80,80,40,$96"])
-    with pytest.raises(InputError, match="4 things block it") as error:
+    with pytest.raises(InputError, match="3 things block it") as error:
         table(content)
-    for part in "totals", "'ill'", "mixes units", "1 in 'a', 1 in 'c'":
+    for part in "totals", "'ill'", "mixes units":
         assert part in str(error.value)
     data = table(content, **{fix.name: fix.value for fix in error.value.fixes})
     assert data.X.shape == (39, 3) and np.isnan(data.X).sum() == 1
-    with pytest.raises(InputError, match=r"(?s)6 things.*'knd' is not there.*'e' is not") as error:
+    with pytest.raises(InputError, match=r"(?s)5 things.*'knd' is not there.*'e' is not") as error:
         table(content, labels="knd", drop=["e"])
     assert not error.value.fixes
 
@@ -355,9 +353,8 @@ SENTENCES = [f"Note {i}; see 1; 2; 3\nthen go on" for i in range(12)]
 def test_a_table_without_numbers_uses_its_categories(table, separator, header):
     data = table("Survey\n" + ANSWERS.to_csv(sep=separator, header=header, index=False))
     q, r = "qr" if header else "12"
-    assert data.categorical == [q, r] and data.X.shape == (12, 5)
-    assert list(data.columns[:3]) == [f"{q}=no", f"{q}=none", f"{q}=yes"]
-    assert data.annotations[q].isna().tolist() == [False, False, True, False] * 3
+    assert data.categorical == [q, r] and data.X.shape == (12, 6)
+    assert list(data.columns[:4]) == [f"{q}=na", f"{q}=no", f"{q}=none", f"{q}=yes"]
 
 
 def test_a_model_that_knows_na_as_a_category_keeps_it(table):
@@ -368,7 +365,7 @@ def test_a_model_that_knows_na_as_a_category_keeps_it(table):
 
 def test_text_columns_are_handed_on_in_step_with_the_rows(table):
     content = ANSWERS.assign(a=np.arange(12) / 8, plate=[7, 9] * 6, body=SENTENCES).to_csv()
-    data = table(content, batch="plate", drop_row=["0"])
+    data = table(content, batch="plate", categorical=["none"], drop_row=["0"])
     assert list(data.columns) == ["a"] and list(data.annotations) == ["q", "r", "plate", "body"]
     assert data.annotations[data.batch].tolist() == ["9", "7"] * 5 + ["9"]
     assert table(content, categorical=["all"]).categorical == ["q", "r"]

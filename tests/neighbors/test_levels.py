@@ -15,7 +15,7 @@ def test_the_digits_have_a_level_near_ten_which_recut_gives(tmp_path):
     counts = [k for k, _ in model.levels_]
     assert counts == sorted(counts) == sorted([model.n_clusters_, *model.other_n_clusters_])
     assert len(counts) > 1 and (model.n_clusters_, model.stability_) in model.levels_
-    assert 9 <= (near := min(counts, key=lambda k: abs(k - 10))) <= 12
+    (near,) = (k for k in counts if 9 <= k <= 12)
     assert adjusted_rand_score(y, model.recut(near).labels_) > 0.8
     save_model(model, tmp_path / "model.npz")
     assert load_model(tmp_path / "model.npz").levels_ == model.levels_

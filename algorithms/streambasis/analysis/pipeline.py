@@ -43,7 +43,7 @@ class Preparer(TransformerMixin, BaseEstimator):
         data = self._as_data(X)
         if data.has_gaps:
             note_gaps(data, are_means=not self.recipe.passes_gaps)
-        rows = self.recipe.prepare(data, fill=self.recipe.fills_gaps)
+        rows = self.recipe.prepare(data)
         for note in data.notes:
             if note.is_warning or note.kind == "filled":
                 warnings.warn(str(note), InputWarning, stacklevel=2)

@@ -136,7 +136,7 @@ class Stream:
     def restored(cls, file: Stored, gaps: bool = False) -> Self:
         """With `gaps`, its rows may hold NaN."""
         p = file.count("n_features_in_")
-        reservoir = file.array("_reservoir", (None, p), *FLOATS, gaps=gaps)
+        reservoir = file.array("_reservoir", ("reservoir", p), *FLOATS, gaps=gaps)
         n_pending = len(file.of_type("_pending", np.ndarray))
         return cls(
             file.of_type("_random", np.random.RandomState),

@@ -14,6 +14,7 @@ from streambasis.neighbors.cloud import FLOOR, GAP, Cloud, trial_cloud
 from streambasis.neighbors.cut import PULL, objective, trial_cut
 from streambasis.neighbors.mixing import DIMENSIONS, GAIN_ROWS, beats_chance
 from streambasis.neighbors.settings import Search, Verdict
+from streambasis.neighbors.valleys import find_valleys
 from streambasis.neighbors.variables import Variables
 from streambasis.neighbors.views import Units, View, columns_view, make_views, sharpened
 
@@ -66,6 +67,8 @@ class Trials:
         parts = parted.parts(n_parts)
         # A few rows that lie apart leave it open how the others divide.
         n_large = round(np.exp(entropy(np.bincount(parts))))
+        if n_large == 1 < n_parts and self._is_a_tail(parted, parts):
+            n_parts = 1
         k = given or self._count(guess, max(n_large, 2))
         if k <= n_large or given == n_parts:
             return self._as_parts(parted, n_parts)
@@ -88,6 +91,14 @@ class Trials:
         k = levels.best_count(support, least)
         # Many more clusters than were guessed need wider views, and perhaps more rows.
         return self._count(k, least) if k > max(levels.APART * guess, DIMENSIONS) else k
+
+    def _is_a_tail(self, cloud: Cloud, parts: np.ndarray) -> bool:
+        """A skewed column's last few rows can lie beyond a valley, which logarithms close."""
+        if not self.table or cloud.n_gaps >= parts.max():
+            return False
+        warp = self._columns.warp
+        is_skewed = warp is not None and len(warp.columns) > 0
+        return is_skewed and find_valleys(self._table_rows, 0.0).n_apart == 1
 
     def _as_parts(self, cloud: Cloud, n_parts: int) -> tuple[View, Verdict]:
         """Gaps or valleys part the clusters, and nothing is to be found within them."""

@@ -24,6 +24,9 @@ from streambasis.neighbors.graph_kernels import (
 # The plain normalized cut spends clusters on a few outliers, so there is a pull to equal sizes.
 # This strength was the best on the panel's design part.
 PULL = 0.07
+# Beside a far lower cut it can split a large class, as on CellBench's lines and on moving bodies.
+# So a pull as weak as that cut takes over, if it brings the cut down to this share.
+WEAK_SHARE = 0.75
 # Of the coarsening, for each cluster wanted. They double from under one to over two groups each.
 RESOLUTIONS = (0.3, 0.6, 1.2, 2.4)
 # To save time, larger graphs are searched among groups of nodes: in a trial, and in the end.
@@ -43,18 +46,31 @@ def objective(graph: Graph, labels: np.ndarray, pull: float = 0.0) -> float:
 
 
 def cut_graph(graph: Graph, k: int, seed: int, run: Map = map) -> np.ndarray:
-    """The lowest cut that a careful search finds."""
-    if len(graph.volume) <= THOROUGH_NODES:
-        return lowest_cut(graph, k, PULL, seed, 8, run).labels
-    return trial_cut(graph, k, seed, 4, run)
+    """The lowest cut into clusters of like size, unless unequal ones are much cleaner."""
+    is_thorough = len(graph.volume) <= THOROUGH_NODES
+    levels, top = ([], graph) if is_thorough else _grouped(graph, k, seed)
+    n_starts = 8 if is_thorough else 4
+    pull, labels = PULL, lowest_cut(top, k, PULL, seed, n_starts, run).labels
+    if 1e-9 < (cut := objective(top, labels)) < PULL:
+        unequal = lowest_cut(top, k, cut, seed, n_starts // 2, run).labels
+        if objective(top, unequal) < WEAK_SHARE * cut:
+            pull, labels = cut, unequal
+    return _on_nodes(graph, levels, top, labels, pull / k, seed) if levels else labels
 
 
-def trial_cut(graph: Graph, k: int, seed: int, n_starts: int = 2, run: Map = map) -> np.ndarray:
+def trial_cut(graph: Graph, k: int, seed: int, n_starts: int = 2) -> np.ndarray:
     """A search among groups of some ten nodes, which costs a fraction, refined node by node."""
     levels, top = _grouped(graph, k, seed)
-    found = descend(levels, top, lowest_cut(top, k, PULL, seed, n_starts, run).labels, PULL / k)
+    labels = lowest_cut(top, k, PULL, seed, n_starts).labels
+    return _on_nodes(graph, levels, top, labels, PULL / k, seed)
+
+
+def _on_nodes(
+    graph: Graph, levels: list[Level], top: Graph, labels: np.ndarray, pull: float, seed: int
+) -> np.ndarray:
+    found = descend(levels, top, labels, pull)
     if levels:  # Grouped anew within the clusters, other groups get to move.
-        found = _crossed(graph, found, found, PULL / k, np.random.default_rng(seed))
+        found = _crossed(graph, found, found, pull, np.random.default_rng(seed))
     return found.labels
 
 

@@ -56,7 +56,8 @@ def restored_sample(file: Stored) -> Sample:
         sample.is_category = file.array("sample.is_category", (width,), bool)
 
     def kept_rows(part: Stored, key: str) -> Any:
-        rows = part.array(key, (None, width), sample.dtype, gaps=is_table, or_sparse=True)
+        n_rows = 0 if file.values.get("model.are_means") else None
+        rows = part.array(key, (n_rows, width), sample.dtype, gaps=is_table, or_sparse=True)
         if sparse.issparse(rows) != sample.is_sparse:
             raise ValueError(f"{key} does not agree with sample.is_sparse")
         return rows

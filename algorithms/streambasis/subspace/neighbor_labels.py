@@ -15,7 +15,7 @@ from streambasis.core.stored import FLOATS, INTEGERS, Stored
 from streambasis.core.threads import threaded_map
 from streambasis.neighbors import stored, voting
 from streambasis.neighbors.choice import VERY_DEEP
-from streambasis.neighbors.cut import descend, lowest_cut, objective
+from streambasis.neighbors.cut import descend, objective
 from streambasis.neighbors.means import means_within
 from streambasis.neighbors.model import Model, build
 from streambasis.neighbors.nearest import Index, make_index, nearest
@@ -24,8 +24,6 @@ from streambasis.neighbors.views import SUBSPACES, View
 
 N_NEIGHBORS = 10  # as NeighborCut has by default
 SLIGHT = 0.01  # A cut so low says little about which groups belong together.
-# Moving bodies differ much in size. A weaker pull to equal sizes must bring the cut to this share.
-WEAK_PULL, WEAK_SHARE = 0.015, 0.75
 FOR_ROUND_CLUSTERS = ("cosine", "centred-half-whitened")
 
 
@@ -116,13 +114,7 @@ def _cut(points: np.ndarray, n_clusters: int, views: list[str], seed: int) -> Mo
     order = np.random.RandomState(seed).permutation(len(points))
     search = Search(n_clusters, 1.0, N_NEIGHBORS, views, [CUT], seed)
     with threaded_map() as run:
-        model = build(points, None, order, False, search, run, lambda stage: None)[0]
-        if model.cut <= 1e-9:
-            return model
-        graph = model.cloud(N_NEIGHBORS).graph(n_clusters)
-        labels = lowest_cut(graph, n_clusters, WEAK_PULL, seed, run=run).labels
-    cut = objective(graph, labels)
-    return replace(model, labels=labels, cut=cut) if cut < WEAK_SHARE * model.cut else model
+        return build(points, None, order, False, search, run, lambda stage: None)[0]
 
 
 class SubspaceLabelling(Labelling):

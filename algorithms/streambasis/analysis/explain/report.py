@@ -155,7 +155,8 @@ def _content(found: Findings, place: int, cluster: int) -> dict[str, Any]:
     X = data.X if data.unfilled is None else data.unfilled
     row = pd.Series(dense(X[[place]])[0], data.columns.map(str))
     row = row[found.recipe.plain_columns].map(lambda x: "missing" if np.isnan(x) else f"{x:.7g}")
-    row = pd.concat([row, data.annotations.iloc[place][data.categorical].fillna("missing")])
+    categories = data.annotations[data.categorical].iloc[place].astype(object)
+    row = pd.concat([row, categories.fillna("missing")])
     if len(row) > MAX_VALUES:  # Then only the cluster's markers.
         markers = found.markers.loc[found.markers["cluster"] == cluster, "feature"].map(str)
         made_from = owners(markers, data.categorical)

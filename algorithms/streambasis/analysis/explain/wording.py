@@ -12,7 +12,7 @@ from streambasis.analysis.prepare.typed import owners
 from streambasis.core.notes import Note, Option
 
 UNSURE = 0.7  # The confidence under which a row counts as uncertain.
-WELL_APART = 0.01  # The share of their links that may leave clusters which are called so.
+WELL_APART = 0.01  # The shares of the links that leave clusters which are called so, summed.
 VIEWS = {
     "euclidean": "compared the rows by plain distance, without rescaling the columns",
     "standardized": "put all columns on one scale, so that their units do not matter",
@@ -76,7 +76,7 @@ def _clarity(estimator: Any, unsure: np.ndarray, clusters: np.ndarray) -> str:
     # In each cluster, or a large and distant one would hide that two others touch.
     are_sure = (np.bincount(clusters, unsure) <= 0.02 * np.bincount(clusters)).all()
     # A border through a large cluster leaves few of its rows unsure, but links cross it.
-    if are_sure and estimator.cut_ < WELL_APART:
+    if are_sure and estimator.cut_ * estimator.n_clusters_ < WELL_APART:
         verdict = "The clusters stand well apart"
     else:
         verdict = "The clusters " + ("touch at their edges" if share < 0.15 else "overlap a lot")

@@ -37,6 +37,10 @@ class Faults:
                     gaps[j] = bad[is_empty]
                 if not is_empty.all():
                     self._no_numbers(j, bad[~is_empty])
+        is_unsaid = self.options.header is None and not self.options.missing
+        if is_unsaid and 0 in gaps.get(0, ()) and (remedy := self._if_header(0)):
+            text = "line 1 starts with a gap, as a header above row names does"
+            self.found.append((text, *remedy, ", and if it is data, ", Option("header", 0)))
         if names := [self._name(j) for j in gaps if j in self.table.formulas]:
             text = f"Formulas that were never computed count as gaps, in {listing(names)}."
             notes.append(Note.warning("formulas", text, columns=names))

@@ -4,7 +4,9 @@ Each batch gets one shift, and then a smaller one in each region of the space, f
 differs by type. A type that one batch lacks has no close partners, and only follows its batch.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,7 @@ LOCAL_RIDGE = 5  # In pairs. A region with fewer hardly moves.
 # too short to be worth making unasked.
 FAR, NEAR = 0.8, 0.2
 SPLIT = 0.75  # Two means explain more of a spread only if it has a valley; a bell curve has 0.64.
+Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # two rows and a weight each
 
 
 @dataclass
@@ -57,7 +60,8 @@ class Alignment:
         regions = normalize(
             fit_kmeans(distinct, min(REGIONS, len(distinct)), 0, 1).cluster_centers_
         )
-        local = _local_shifts(Z, noise, own, links, regions, anchored=False)
+        pairs = partial(_like_pairs, noise=noise, batches=own, links=links)
+        local = local_shifts(Z, pairs, own, links, regions, anchored=False)
         self = cls(X[:0], origin, regions, np.concatenate([whole[:, None], local], axis=1))
         moved = self.moved(X[chosen], own, self.shifts)
         self.reference = group_means(moved, small_groups(moved)).astype(np.float32)
@@ -67,7 +71,8 @@ class Alignment:
         """For further batches, with a mask of those that could be joined to the reference."""
         Z, noise, own = self._beside_reference(X, batches)
         whole, links = _whole_shifts(Z, noise, own, anchored=True)
-        local = _local_shifts(Z - whole[own], noise, own, links, self.regions, anchored=True)
+        pairs = partial(_like_pairs, noise=noise, batches=own, links=links)
+        local = local_shifts(Z - whole[own], pairs, own, links, self.regions, anchored=True)
         sets = connected_components(links)[1]
         return np.concatenate([whole[:, None], local], axis=1)[1:], sets[1:] == sets[0]
 
@@ -77,7 +82,7 @@ class Alignment:
         if not _split_alike(Z[own == 0], Z[own == 1]):
             return None
         shift = _whole_shifts(Z, noise, own, anchored=True)[0][1]
-        return shift if shift @ shift > NEAR**2 * 2 * _spreads(Z, own)[1] else None
+        return shift if shift @ shift > NEAR**2 * 2 * batch_spreads(Z, own)[1] else None
 
     def moved(self, X: np.ndarray, batches: np.ndarray, shifts: np.ndarray) -> np.ndarray:
         result = np.empty(X.shape, X.dtype)
@@ -96,9 +101,6 @@ class Alignment:
         return Z, _noise(Z, own) * (own > 0)[:, None], own
 
 
-Pairs = tuple[np.ndarray, np.ndarray, np.ndarray]  # two rows and a weight each
-
-
 def _sample(batches: np.ndarray) -> np.ndarray:
     random, count = np.random.default_rng(0), batches.max() + 1
     size = int(np.clip(SAMPLE // count, 5 * LEAST_OF_A_BATCH, MOST_OF_A_BATCH))
@@ -110,7 +112,7 @@ def _memberships(Z: np.ndarray, regions: np.ndarray) -> np.ndarray:
     return softmax(normalize(Z) @ regions.T / SOFTNESS, axis=1)
 
 
-def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
+def mutual_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.ndarray, ...]:
     """The two rows of each pair of mutual neighbours, in both orders."""
     unit, parts = normalize(Z).astype(np.float32), []
     for batch, partners in enumerate(links):
@@ -127,8 +129,8 @@ def _pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> tuple[np.nd
 
 def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> Pairs:
     """The pairs, weighed by how little longer they are than their batches' shortest quarter."""
-    i, j = _pairs(Z, batches, links)
-    squares, spreads = ((Z[i] - Z[j]) ** 2).sum(axis=1), _spreads(Z, batches)
+    i, j = mutual_pairs(Z, batches, links)
+    squares, spreads = ((Z[i] - Z[j]) ** 2).sum(axis=1), batch_spreads(Z, batches)
     short = pd.Series(squares).groupby(batches[i]).quantile(0.25).reindex(range(len(links)))
     excess = squares - np.maximum(short.to_numpy()[batches[i]], short.to_numpy()[batches[j]])
     unit = STEP * (spreads[batches[i]] + spreads[batches[j]]) / 2 + 1e-300
@@ -137,7 +139,7 @@ def _short_pairs(Z: np.ndarray, batches: np.ndarray, links: np.ndarray) -> Pairs
 
 def _like_pairs(Z: np.ndarray, noise: np.ndarray, batches: np.ndarray, links: np.ndarray) -> Pairs:
     """The pairs, weighed by their cosine."""
-    i, j = _pairs(Z, batches, links)
+    i, j = mutual_pairs(Z, batches, links)
     units = normalize(Z), normalize(Z - noise)
     raw, smooth = (np.einsum("ij,ij->i", unit[i], unit[j]) for unit in units)
     return i, j, (smooth > ALIKE) * raw.clip(0) ** 2
@@ -153,11 +155,11 @@ def _noise(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
     return noise
 
 
-def _spreads(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
+def batch_spreads(Z: np.ndarray, batches: np.ndarray) -> np.ndarray:
     return np.array([Z[batches == batch].var(axis=0).sum() for batch in range(batches.max() + 1)])
 
 
-def _solve(
+def least_squares_shifts(
     Z: np.ndarray,
     batches: np.ndarray,
     i: np.ndarray,
@@ -183,15 +185,15 @@ def _whole_shifts(
     links = np.outer(large, large) & ~np.eye(len(sizes), dtype=bool)
     ridge = 1e-6 * sizes  # It keeps the mean of all rows in place.
     ridge[0] = 1e12 if anchored else ridge[0]
-    spreads, smooth = _spreads(Z, batches), Z - noise
+    spreads, smooth = batch_spreads(Z, batches), Z - noise
     while True:
         shifts, before = np.zeros((len(sizes), Z.shape[1])), links.copy()
         for _ in range(ROUNDS * links.any()):
             pairs = _short_pairs(smooth - shifts[batches], batches, links)
-            shifts = _solve(smooth, batches, *pairs, ridge)
+            shifts = least_squares_shifts(smooth, batches, *pairs, ridge)
         for _ in range(ROUNDS * links.any()):
             pairs = _like_pairs(Z - shifts[batches], noise, batches, links)
-            shifts = _solve(Z, batches, *pairs, ridge)
+            shifts = least_squares_shifts(Z, batches, *pairs, ridge)
         # Any two batches have mutual neighbours, even if they have no type in common.
         for a, b in zip(*np.triu(links).nonzero(), strict=True):
             if ((shifts[a] - shifts[b]) ** 2).sum() > FAR**2 * (spreads[a] + spreads[b]):
@@ -214,9 +216,9 @@ def _split_shares(centred: np.ndarray) -> np.ndarray:
     return between.max(axis=0, initial=0) / ((centred**2).sum(axis=0) + 1e-300)
 
 
-def _local_shifts(
+def local_shifts(
     Z: np.ndarray,
-    noise: np.ndarray,
+    pairs: Callable[[np.ndarray], Pairs],
     batches: np.ndarray,
     links: np.ndarray,
     regions: np.ndarray,
@@ -226,8 +228,11 @@ def _local_shifts(
     ridge[0] = 1e12 if anchored else ridge[0]
     shifts, Z = np.zeros((len(links), len(regions), Z.shape[1])), Z.copy()
     for _ in range(LOCAL_ROUNDS * links.any()):
-        i, j, weights = _like_pairs(Z, noise, batches, links)
-        steps = [_solve(Z, batches, i, j, weights**2 * (m[i] + m[j]) / 2, ridge) for m in shares.T]
+        i, j, weights = pairs(Z)
+        steps = [
+            least_squares_shifts(Z, batches, i, j, weights**2 * (m[i] + m[j]) / 2, ridge)
+            for m in shares.T
+        ]
         for region, step in enumerate(steps):
             shifts[:, region] += step
             Z -= shares[:, [region]] * step[batches]

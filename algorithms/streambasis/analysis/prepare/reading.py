@@ -106,7 +106,9 @@ def settle_droplets(data: Data, settings: AnalysisSettings) -> np.ndarray | None
     bound = bounds.min(axis=0)
     empty = empty_droplets(totals, genes, bounds[codes].T)
     # A raw matrix is mostly droplets with next to nothing. In a filtered one, every row is a cell.
-    is_raw = np.bincount(codes, empty & (totals <= AMBIENT)) >= RAW_SHARE * np.bincount(codes)
+    sizes = np.bincount(codes)
+    is_raw = np.bincount(codes, empty & (totals <= AMBIENT)) >= RAW_SHARE * sizes
+    is_raw |= np.bincount(codes, empty) >= (1 - RAW_SHARE) * sizes
     if not (empty := empty & is_raw[codes]).any():
         return np.minimum(bound, [totals[totals > 0].min(initial=np.inf), np.inf])
     most = totals[empty].max()

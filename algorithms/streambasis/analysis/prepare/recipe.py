@@ -12,6 +12,7 @@ from streambasis.analysis.io import Data, Options
 from streambasis.analysis.io.data import FILE, listing
 from streambasis.analysis.io.matching import arrange, find_columns
 from streambasis.analysis.prepare.batches import Batches, marks_of
+from streambasis.analysis.prepare.batches_version_1 import Version1Batches
 from streambasis.analysis.prepare.counts import depths, empty_droplets
 from streambasis.analysis.prepare.documents import Vocabulary
 from streambasis.analysis.prepare.gene_novelty import GeneNovelty
@@ -61,7 +62,7 @@ class Recipe:
     matrix: str | None = None
     categorical: list[str] = field(default_factory=list)
     means: np.ndarray | None = None  # Of the columns, to stand for missing values.
-    fills_gaps: bool = False  # Whether the means also stand for columns that a file lacks.
+    fills_gaps: bool = False  # Whether the means stand for gaps, as the user asked in the fit.
     passes_gaps: bool = False  # Whether the estimator fills gaps itself, from like rows.
     preparation: Preparation = field(default_factory=Preparation)
     gene_novelty: GeneNovelty | None = None
@@ -222,11 +223,13 @@ def read_model(path: Path) -> tuple[Any, Recipe]:
         numbers = range(1, estimator.n_features_in_ + 1)
         return estimator, Recipe(list(numbers if names is None else names), names is not None)
 
+    kinds = PARTS
     if "first_rows" in extras:  # Format version 1 held each batch's first row itself.
         extras["first_marks"] = marks_of(extras["first_rows"])
+        kinds = PARTS | {"batches": Version1Batches}
 
     def stored(kind: type) -> dict[str, Any]:
         return {each.name: extras[each.name] for each in fields(kind) if each.name in extras}
 
-    parts = {name: kind(**stored(kind)) for name, kind in PARTS.items() if stored(kind)}
+    parts = {name: kind(**stored(kind)) for name, kind in kinds.items() if stored(kind)}
     return estimator, Recipe(**stored(Recipe), **parts)
