@@ -14,8 +14,13 @@ from streambasis.subspace.support import Batch, Coder, Support, empty_support, s
 ROWS = 32  # rows to a thread's job
 
 
+@kernel(fastmath=FAST_SUMS)
 def has_gaps(Z: np.ndarray) -> bool:
-    return bool(np.isnan(Z.min()))
+    total = Z.dtype.type(0)
+    for t in range(len(Z)):
+        for i in range(Z.shape[1]):
+            total += abs(Z[t, i])
+    return np.isnan(total)
 
 
 def observed_rows(X: Any) -> np.ndarray:

@@ -9,10 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from streambasis.core.checks import unit_rows
 from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.core.loops import dot
 from streambasis.core.stored import Stored
-from streambasis.subspace.gaps import has_gaps
 
 OUTSIZED = 4  # times the entries' mean size, which for normal entries is 3.2 deviations
 # Huber's threshold of 1.345 deviations, in units of the median size of normal residuals. With a
@@ -64,11 +63,8 @@ class Scale:
         return Z
 
     def _normalized(self, Z: np.ndarray) -> np.ndarray:
-        if self.normalize and has_gaps(Z):
-            lengths = row_lengths(Z, np.inf)
-            Z /= np.where(lengths > 0, lengths, 1).astype(Z.dtype)[:, None]
-        elif self.normalize:
-            unit_rows(Z)
+        if self.normalize:
+            _to_unit_length(Z)
         return Z
 
     def follow_residuals(self, Z: np.ndarray, fits: np.ndarray, n_atoms: int) -> None:
@@ -105,6 +101,17 @@ def row_lengths(Z: np.ndarray, outsized: float) -> np.ndarray:
             lengths[row] = np.sqrt(np.float64(squares) * p / (count + n_zeros))
             bound, count_before = min(bound, real(outsized * total / count)), count
     return lengths
+
+
+@kernel(fastmath=FAST_SUMS)
+def _to_unit_length(Z: np.ndarray) -> None:
+    for row in range(len(Z)):
+        length = np.sqrt(dot(Z[row], Z[row], Z.shape[1]))
+        if np.isnan(length):
+            length = Z.dtype.type(row_lengths(Z[row : row + 1], np.inf)[0])
+        if length > 0:
+            for i in range(Z.shape[1]):
+                Z[row, i] /= length
 
 
 @kernel()

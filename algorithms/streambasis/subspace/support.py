@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streambasis.core.compiling import FAST_SUMS, kernel
+from streambasis.core.compiling import FAST_SUMS, NO_ALLOCATION, kernel
 from streambasis.core.loops import add, copy, dot, list_true
 from streambasis.subspace.rounds import Rule, in_tolerances, rounding
 
@@ -48,7 +48,7 @@ def empty_support(columns: np.ndarray) -> Support:
     return Support(places, flags, z, e, np.empty((p, d), real), np.zeros((5, d), real))
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
 def settle_rows(
     batch: Batch, rows: np.ndarray, fits: np.ndarray, coder: Coder, rule: Rule, support: Support
 ) -> int:
@@ -81,7 +81,7 @@ def settle_rows(
     return n_open
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
 def _enlarge(
     z: np.ndarray,
     w: np.ndarray,
@@ -119,7 +119,7 @@ def _enlarge(
     return size
 
 
-@kernel(fastmath=FAST_SUMS)
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
 def _settle(batch: Batch, row: int, support: Support, size: int, coder: Coder, rule: Rule) -> None:
     """Rounds on the support alone.
 
@@ -133,14 +133,13 @@ def _settle(batch: Batch, row: int, support: Support, size: int, coder: Coder, r
     threshold, last, run = real(rule.threshold), np.inf, 0
     copy(w, ahead)
     while True:
-        np.dot(columns, ahead, e)
         for i in range(size):
-            residual = z[i] - e[i]
+            residual = z[i] - dot(columns[i], ahead, d)
             e[i] = residual - min(max(residual, -threshold), threshold)
-        np.dot(e, columns, new)
+        _combine(e, columns, new)
         change, downhill = real(0), real(0)
         for j in range(d):
-            new[j] = plain[j] - new[j] if size else plain[j]
+            new[j] = plain[j] - new[j]
             step[j] = new[j] - ahead[j]
             change, downhill = change + step[j] * step[j], downhill + step[j] * (new[j] - w[j])
         run = run + 1 if downhill > 0 and (run or change > _SLOW * last) else 0
@@ -150,10 +149,27 @@ def _settle(batch: Batch, row: int, support: Support, size: int, coder: Coder, r
         size_of_e = dot(e, e, size) or dot(w, w, d)
         excess = in_tolerances(change, size_of_e, rule) if change > noise else 0.0
         if 0 < excess <= 1:
-            np.dot(step, coder.inverse, in_v)
+            _combine(step, coder.inverse, in_v)
             change = dot(in_v, in_v, d)
-            np.dot(w, coder.inverse, in_v)
+            _combine(w, coder.inverse, in_v)
             excess = in_tolerances(change, dot(in_v, in_v, d), rule)
         batch.excess[row], batch.rounds_left[row] = excess, batch.rounds_left[row] - 1
         if not excess > 1 or batch.rounds_left[row] <= 0:
             return
+
+
+@kernel(fastmath=FAST_SUMS, **NO_ALLOCATION)
+def _combine(weights: np.ndarray, rows: np.ndarray, total: np.ndarray) -> None:
+    """total ← weights·rows, four rows at a time. For so little, a call of BLAS costs more."""
+    for j in range(len(total)):
+        total[j] = 0
+    whole = len(weights) // 4 * 4
+    for i in range(0, whole, 4):
+        a, b, c, e = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
+        for j in range(len(total)):
+            total[j] += (
+                a * rows[i, j] + b * rows[i + 1, j] + c * rows[i + 2, j] + e * rows[i + 3, j]
+            )
+    for i in range(whole, len(weights)):
+        for j in range(len(total)):
+            total[j] += weights[i] * rows[i, j]
