@@ -47,9 +47,11 @@ class Chance:
             if parts is None and not draw:
                 drawn_cloud = self._first_draw(cloud.view, n)
             else:
-                pieces = [self.like(n)] if parts is None else _pieces(self.Z, parts)
+                pieces = (
+                    [self.like(max(n, TRIAL_ROWS))] if parts is None else _pieces(self.Z, parts)
+                )
                 rows = np.vstack([without_clusters(each, self.seed + draw) for each in pieces])
-                drawn_cloud = self._cloud(cloud.view, rows)
+                drawn_cloud = self._cloud(cloud.view, rows, n)
             if cut + 1 / n >= CLEAR * self._cut(drawn_cloud, k):  # One row's links prove nothing.
                 return False
         return True
@@ -59,15 +61,15 @@ class Chance:
             if (most := max(n, TRIAL_ROWS)) not in self._rows:
                 self._rows[most] = without_clusters(self.like(most), self.seed)
             # The view is kept, so that no other gets its id.
-            self._clouds[key] = view, self._cloud(view, self._rows[most][:n])
+            self._clouds[key] = view, self._cloud(view, self._rows[most], n)
         return self._clouds[key][1]
 
-    def _cloud(self, view: View, rows: np.ndarray) -> Cloud | None:
-        """None if the rows are all alike."""
+    def _cloud(self, view: View, rows: np.ndarray, n: int) -> Cloud | None:
+        """Of n distinct rows, like the data's: n rows of counts have too few. None if all alike."""
         distinct, nodes = find_nodes(rows, np.arange(len(rows)))
         if len(distinct) < 2:
             return None
-        return trial_cloud(view, rows[distinct], np.bincount(nodes), self.n_neighbors)
+        return trial_cloud(view, rows[distinct[:n]], np.bincount(nodes), self.n_neighbors)
 
     def _cut(self, cloud: Cloud | None, k: int) -> float:
         if cloud is None:
