@@ -1,6 +1,7 @@
 from itertools import islice
 
 import numpy as np
+import plain_batch
 import pytest
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.decomposition import NMF
@@ -9,7 +10,6 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import normalize
 
 from streambasis_baselines import MF, ConvexMF, cvxmf
-from streambasis_bench.speed import plain_batch
 
 
 def after(rounds, n):

@@ -1,4 +1,5 @@
 import numpy as np
+import plain_batch
 import pytest
 from sklearn.datasets import load_digits
 from sklearn.linear_model import orthogonal_mp
@@ -10,7 +11,6 @@ from streambasis_baselines import SSC, SSCOMP, EnSC
 from streambasis_baselines.common import sparse_coding, ssc_rounds
 from streambasis_baselines.knn_spectral import _NeighborGraph
 from streambasis_bench.claims import optima
-from streambasis_bench.speed import plain_batch
 
 
 @pytest.fixture

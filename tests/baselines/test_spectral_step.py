@@ -1,4 +1,5 @@
 import numpy as np
+import plain_batch
 import pytest
 from scipy import sparse
 from scipy.linalg import block_diag, subspace_angles
@@ -10,7 +11,6 @@ from threadpoolctl import threadpool_limits
 from streambasis.core import affinity as affinity_module
 from streambasis.core import spectral
 from streambasis.core.spectral import spectral_labels, top_eigenvectors
-from streambasis_bench.speed import plain_batch
 
 FORMS = pytest.mark.parametrize(
     "form", [np.asarray, sparse.csr_array, lambda X: (X, np.eye(len(X)))]

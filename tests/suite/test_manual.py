@@ -1,4 +1,4 @@
-"""The pages on adding a method, run as they are written."""
+"""The page on adding a method, run as it is written."""
 
 import re
 import shlex
@@ -14,13 +14,37 @@ import yaml
 from streambasis import cli
 from streambasis_bench.datasets.generators import mixture
 
-DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (Path(__file__).parents[2] / "docs/extending.md").read_text("utf-8")
 RESULTS = Path("results/quick")
 CHECKS = RESULTS / "claims/method_checks.csv"
 
+AS_FACTORS = """
+import numpy as np
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+from streambasis_baselines import Claim, Method
+
+
+def ridge(X, *, lam=0.1):
+    return X, np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T)
+
+
+def against_cvxpy():
+    import cvxpy as cp  # Here, so that the runs do not wait for it.
+
+    X, C = np.random.default_rng(0).standard_normal((20, 5)), cp.Variable((20, 20))
+    cp.Problem(cp.Minimize(cp.sum_squares(X.T - X.T @ C) + 0.1 * cp.sum_squares(C))).solve()
+    return np.matmul(*ridge(X)), C.value
+
+
+OPTIMAL = Claim("ridge-optimum", "LSR's closed form is cvxpy's optimum.", against_cvxpy, 1e-5)
+RIDGE = Method("ridge", represent=ridge, claims=[OPTIMAL])
+"""
+GRID = {"settings": {"lam": 0.5}, "grid": {"lam": [0.01, 0.1, 1]}}
+GRID["per_dataset"] = {"cells": {"settings": {"lam": 2}, "grid": {"lam": [1, 10]}}}
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
 
 
 def verdicts():
@@ -28,11 +52,11 @@ def verdicts():
 
 
 def test_the_examples_of_the_reference_run(drive):
-    for name, source in zip(("mine", "ridge"), blocks("extending.md", "python"), strict=True):
+    for name, source in ("mine", blocks("python")[1]), ("ridge", AS_FACTORS):
         Path(f"{name}.py").write_text(source, "utf-8")
     rows = np.column_stack([mixture(0, n_samples=60, sigma=1).X, mixture(0, n_samples=60).y])
     np.savetxt("cells.csv", rows, "%g", ",", header="a,b,c,d,e,f,g,h,i,j,type", comments="")
-    settings = yaml.safe_load("".join(blocks("extending.md", "yaml")))
+    settings = yaml.safe_load("".join(blocks("yaml")[1:])) | {"method_settings": {"ridge": GRID}}
     settings |= {"method_files": "mine.py,ridge.py", "methods": "mine,birch,ridge"}
     runs = drive(target=f"{RESULTS}/runs.csv {CHECKS}", **settings, datasets="cells", seeds=1)
     assert set(runs["status"]) == {"ok"}
@@ -48,8 +72,8 @@ def test_the_examples_of_the_reference_run(drive):
 def test_a_new_method_goes_all_the_way_to_a_table_that_compiles(drive):
     files = {"python": "hollow.py", "yaml": "hollow.yaml", "latex": "paper.tex"}
     for language, name in files.items():
-        Path(name).write_text(*blocks("new-method.md", language), "utf-8")
-    reproduce, table, latex = map(shlex.split, blocks("new-method.md", "sh"))
+        Path(name).write_text(blocks(language)[0], "utf-8")
+    reproduce, table, latex = map(shlex.split, "".join(blocks("sh")).splitlines())
     settings = yaml.safe_load(Path(reproduce[reproduce.index("--configfile") + 1]).read_text())
     settings |= dict(pair.split("=") for pair in reproduce[reproduce.index("--config") + 1 :])
 

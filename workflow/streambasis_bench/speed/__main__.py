@@ -13,19 +13,12 @@ from streambasis_bench.datasets.prepare import prepare
 from streambasis_bench.datasets.samples import Recipe, draw
 from streambasis_bench.datasets.store import Status
 from streambasis_bench.running.machine import machine_facts
-from streambasis_bench.speed import (
-    batch,
-    mini_batches,
-    neighbor_cut,
-    online,
-    scale,
-    single_cell,
-)
+from streambasis_bench.speed import mini_batches, neighbor_cut, online, scale, single_cell
 from streambasis_bench.speed.measure import Data, Row
 from streambasis_bench.tables.writers import write_markdown
 
 RESULTS = Path("results/speed")
-PARTS = (neighbor_cut, online, mini_batches, batch, scale, single_cell)
+PARTS = (neighbor_cut, online, mini_batches, scale, single_cell)
 BENCHMARKS = {each.__name__: each for part in PARTS for each in part.BENCHMARKS}
 
 
@@ -36,12 +29,12 @@ def _data(mirror: str | None) -> Data:
     def status(source: str) -> Status:
         return prepare(catalog.request(source), mirror)
 
-    def data(name: str, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    def data(name: str) -> tuple[np.ndarray, np.ndarray]:
         found = status(catalog.source_of(name))
         if not (stored := found.datasets.get(name)):
             raise SystemExit(found.notes[0])
         size = catalog[name].subsample
-        samples = draw(Recipe(stored.folder, size, row_length=1), seed)
+        samples = draw(Recipe(stored.folder, size, row_length=1), 0)
         return samples.X, samples.y
 
     return data

@@ -14,12 +14,10 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 REPEATS = 3
-LONG = (
-    10  # seconds; a side that takes longer is timed once, as a busy moment then counts for little
-)
+LONG = 10  # seconds; a longer side is timed once, as a busy moment then counts for little
 FLOAT32, FLOAT64 = ("float32", "float32"), ("float64", "float64")
-# A data set's name, and optionally a seed, to its rows, of unit length, and its classes.
-Data = Callable[..., tuple[np.ndarray, np.ndarray]]
+# A data set's name to its rows, of unit length, and its classes.
+Data = Callable[[str], tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,8 @@ class Timing:
     result: Any
 
 
-def side_by_side(*sides: Callable[[], Any], threads: tuple[int, ...] = ()) -> list[Timing]:
-    """Each side's median time and last result, on one thread unless `threads` says otherwise.
+def side_by_side(*sides: Callable[[], Any]) -> list[Timing]:
+    """Each side's median time and last result, on one thread.
 
     The sides alternate, so that a busy moment hits both. Compile them first, on a small input.
     """
@@ -68,7 +66,7 @@ def side_by_side(*sides: Callable[[], Any], threads: tuple[int, ...] = ()) -> li
                 continue
             results[i] = None
             with (
-                threadpool_limits(threads[i] if threads else 1),
+                threadpool_limits(1),
                 warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
             ):
                 started = time.perf_counter()

@@ -9,7 +9,6 @@ import os
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -18,13 +17,10 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info
 
 from streambasis import OLRSC
-from streambasis.analysis.explain.scores import score_labels
-from streambasis_bench.results.runs_file import read_runs
 from streambasis_bench.speed.measure import (
     FLOAT32,
     Data,
     Row,
-    Score,
     both,
     side_by_side,
     span_error,
@@ -142,45 +138,4 @@ def mini_batch(data: Data) -> Iterator[Row]:
             yield from pool.apply(_compare, (name, data(name)[0].astype(np.float32)))
 
 
-def mini_batch_accuracy(data: Data) -> Iterator[Row]:
-    """The per-sample side is the OLRSC-F column of the tables, on the same rows and seeds."""
-    runs = read_runs(Path("paper_tables"))
-    runs = runs[(runs["method"] == "olrsc-f") & (runs["status"] == "ok")]
-    for name, cell in runs[runs["experiment"] == "subspace_clustering"].groupby(
-        "dataset", sort=False
-    ):
-        scores = []
-        for run in cell.itertuples():
-            X, y = data(run.requested, run.seed)
-            model = OLRSC(int(run.n_clusters), assign_labels="kmeans", random_state=run.seed)
-            model.set_params(lambda2=X.shape[1] ** -0.5, n_epochs=2)
-            scores.append(score_labels(y, model.fit_predict(X.astype(np.float32)))["accuracy"])
-        ours, theirs = 100 * np.mean(scores), 100 * cell["accuracy"].mean()
-        yield Score(
-            f"k-means accuracy in mini-batches, {name}",
-            "per sample",
-            float(ours),
-            theirs,
-            "%",
-            f"mean of {len(cell)} seeds",
-            precision=("float32", "float64"),
-            quality=(f"accuracy {ours:.1f}%", f"accuracy {theirs:.1f}%"),
-        )
-
-
-def mini_batch_threads(data: Data) -> Iterator[Row]:
-    held_out, X = np.split(data("mnist-7k")[0].astype(np.float32), [HELD_OUT])
-    _olrsc(X[:100], 64)
-    for size in (64, 512):
-        two, one = side_by_side(*[partial(_olrsc, X, size)] * 2, threads=(2, 1))
-        yield Row(
-            f"OLRSC in batches of {size} on two threads, mnist-7k",
-            "one thread",
-            two.seconds,
-            one.seconds,
-            precision=FLOAT32,
-            quality=both(partial(_quality, held_out), two, one),
-        )
-
-
-BENCHMARKS = (mini_batch, mini_batch_accuracy, mini_batch_threads)
+BENCHMARKS = (mini_batch,)

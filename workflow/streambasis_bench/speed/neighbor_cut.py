@@ -16,18 +16,16 @@ from sklearn.preprocessing import normalize
 
 from streambasis import NeighborCut
 from streambasis.analysis.explain.scores import score_labels
-from streambasis.neighbors.settings import CANDIDATES
 from streambasis_baselines.leiden import fuzzy_graph
 from streambasis_bench.running.family import peak_mb
 from streambasis_bench.speed.measure import FLOAT32, Data, Row, alone, both, side_by_side
 
 CHUNK = 100_000
 N_FEATURES, N_BLOBS = 50, 20
-WORKER_MB = 700
 
 
-def _ours(X: np.ndarray, k: int | None, candidates: str | None = None) -> np.ndarray:
-    return NeighborCut(k, candidates=candidates, random_state=0).fit_predict(X)
+def _ours(X: np.ndarray, k: int | None) -> np.ndarray:
+    return NeighborCut(k, random_state=0).fit_predict(X)
 
 
 def _recipe(X: np.ndarray, resolution: float) -> np.ndarray:
@@ -61,11 +59,9 @@ def neighbor_cut(data: Data) -> Iterator[Row]:
     resolution = min(np.geomspace(1, 0.1, 12), key=lambda each: abs(len(_leiden(links, each)) - 10))
     _ours(X[:13_000], None), _recipe(X[:5000], resolution)
     given, found = partial(_ours, X, 10), partial(_ours, X, None)
-    one, two, without_k, recipe = side_by_side(
-        given, given, found, partial(_recipe, X, resolution), threads=(1, 2, 1, 1)
-    )
+    with_k, without_k, recipe = side_by_side(given, found, partial(_recipe, X, resolution))
     row, accuracy = partial(Row, precision=FLOAT32), partial(_accuracy, y)
-    for what, ours in ("given k", one), ("without k", without_k):
+    for what, ours in ("given k", with_k), ("without k", without_k):
         yield row(
             f"NeighborCut, all of MNIST, {what}",
             "PCA, pynndescent and Leiden",
@@ -73,12 +69,6 @@ def neighbor_cut(data: Data) -> Iterator[Row]:
             "Leiden's resolution for 10 clusters is found outside the clock",
             quality=both(accuracy, ours, recipe),
         )
-    yield row(
-        "NeighborCut on two threads, all of MNIST",
-        "one thread",
-        *(two.seconds, one.seconds),
-        quality=both(accuracy, two, one),
-    )
 
 
 def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
@@ -96,21 +86,6 @@ def neighbor_cut_clusters(data: Data) -> Iterator[Row]:
         precision=FLOAT32,
         quality=(_accuracy(sets[200][1], many.result), _accuracy(sets[20][1], few.result)),
     )
-
-
-def neighbor_cut_candidates(data: Data) -> Iterator[Row]:
-    """Up to `max_samples`, each candidate sees every row. Beyond it, they share all the work."""
-    y = _fill_with_blobs(X := np.empty((CHUNK, N_FEATURES), np.float32))
-    for name in CANDIDATES:
-        _ours(X[:13_000], N_BLOBS, name)
-        whole, part = side_by_side(*(partial(_ours, X[:n], N_BLOBS, name) for n in (CHUNK, 25_000)))
-        yield Row(
-            f"NeighborCut's {name}, 100,000 × 50",
-            "25,000 rows",
-            *(whole.seconds, part.seconds),
-            precision=FLOAT32,
-            quality=(_accuracy(y, whole.result), _accuracy(y[:25_000], part.result)),
-        )
 
 
 def _fill_with_blobs(rows: Any) -> np.ndarray:
@@ -144,38 +119,4 @@ def neighbor_cut_map(data: Data) -> Iterator[Row]:
     yield row(f"{what}, peak memory", "10⁶ rows", long[1], short[1], "MB")
 
 
-def neighbor_cut_dask(data: Data) -> Iterator[Row]:
-    import dask.array
-    import zarr
-    from dask.distributed import Client, LocalCluster
-
-    shape = (8_000_000, N_FEATURES)
-    with tempfile.TemporaryDirectory() as folder:
-        store = zarr.open(folder, mode="w", shape=shape, chunks=(CHUNK, N_FEATURES), dtype="f4")
-        y = _fill_with_blobs(store)
-        workers = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": WORKER_MB * 2**20}
-        with (
-            LocalCluster(host="127.0.0.1", dashboard_address=None, **workers) as cluster,
-            Client(cluster),
-        ):
-            started = time.perf_counter()
-            X = dask.array.from_zarr(folder)
-            labels = np.asarray(NeighborCut(N_BLOBS, random_state=0).fit(X).labels_)
-            seconds = time.perf_counter() - started
-    yield Row(
-        "NeighborCut on Dask, memory allowed to each of two workers",
-        "the Zarr store",
-        *(WORKER_MB, X.nbytes / 2**20, "MB"),
-        f"{shape[0]:,} rows fitted and labelled in {seconds:.0f} s",
-        precision=("float32", ""),
-        quality=(_accuracy(y, labels), ""),
-    )
-
-
-BENCHMARKS = (
-    neighbor_cut,
-    neighbor_cut_clusters,
-    neighbor_cut_candidates,
-    neighbor_cut_map,
-    neighbor_cut_dask,
-)
+BENCHMARKS = (neighbor_cut, neighbor_cut_clusters, neighbor_cut_map)

@@ -1,10 +1,9 @@
-"""The online methods, a sample at a time, against plain NumPy, SPAMS and scikit-learn."""
+"""The online methods, a sample at a time, against plain NumPy and scikit-learn."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.optimize import nnls
 from sklearn.decomposition import MiniBatchDictionaryLearning
 
 from streambasis import OLRSC, OnlineConvexMF
@@ -12,8 +11,6 @@ from streambasis_baselines import ORPCA
 from streambasis_bench.speed import plain_online
 from streambasis_bench.speed.measure import FLOAT64, Data, Row, both, side_by_side, span_error
 from streambasis_bench.speed.mini_batches import DIGITS, RANK, K
-
-JUDGED_ROWS = 2000
 
 
 def per_sample(data: Data) -> Iterator[Row]:
@@ -44,15 +41,6 @@ def _cvxmf(X: np.ndarray) -> np.ndarray:
     return model.set_params(adaptive=False, cluster_on=None).fit(X).components_
 
 
-def _errors(X: np.ndarray, atoms: np.ndarray) -> str:
-    """The mean distance of a row from the atoms' span, and from their convex hull."""
-    X = X[:JUDGED_ROWS]
-    heavy = 1e3 * np.linalg.norm(atoms)  # an extra coordinate holds the weights' sum to 1
-    system = np.vstack([atoms.T, np.full(len(atoms), heavy)])
-    hull = np.mean([nnls(system, np.append(x, heavy))[1] for x in X])
-    return f"error {span_error(X, atoms):.1f} (span), {hull:.1f} (hull)"
-
-
 def online_cvxmf(data: Data) -> Iterator[Row]:
     X = 200 * data("mnist-10k")[0]
     _cvxmf(X[:20])
@@ -71,24 +59,4 @@ def online_cvxmf(data: Data) -> Iterator[Row]:
     )
 
 
-def archetypes(data: Data) -> Iterator[Row]:
-    import spams
-
-    X = 200 * data("mnist-10k")[0]
-    _cvxmf(X[:20])
-    ours, theirs = side_by_side(
-        partial(_cvxmf, X), lambda: spams.archetypalAnalysis(X.T, p=K, numThreads=1).T
-    )
-    yield Row(
-        "Online cvxMF, 1,200 steps, mnist-10k",
-        "SPAMS archetypalAnalysis",
-        ours.seconds,
-        theirs.seconds,
-        note="Rows have length 200. The work is unlike: SPAMS iterates over all the rows, with "
-        "convex codes too, so read the ratio beside the errors.",
-        precision=FLOAT64,
-        quality=both(partial(_errors, X), ours, theirs),
-    )
-
-
-BENCHMARKS = (per_sample, online_cvxmf, archetypes)
+BENCHMARKS = (per_sample, online_cvxmf)

@@ -1,17 +1,14 @@
-"""The online methods on data that is long, wide or larger than memory, each in a new process."""
+"""The online methods on data that is long or has many clusters, and the wait for compilation."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from scipy import sparse
 from sklearn.datasets import make_blobs
 
 from streambasis import OLRSC, OnlineConvexMF
@@ -21,8 +18,7 @@ from streambasis_bench.speed.measure import FLOAT64, Data, Row, alone, both, sid
 
 KINDS = (OLRSC, OnlineConvexMF)
 CHUNK = 10_000
-LENGTHS = (10**4, 10**5, 10**6, 10**7)
-ALLOWED_MB = 800
+LENGTHS = (10**4, 10**5, 10**6)
 SOLVES_IN = {OLRSC: "float32", OnlineConvexMF: "float64"}  # given float32 rows
 
 
@@ -59,8 +55,8 @@ def stream(data: Data) -> Iterator[Row]:
         *columns, accuracies = zip(*alone(_stream, kind), strict=True)
         measures = ("partial_fit", "µs a row"), ("predict", "µs a row"), ("peak memory", "MB")
         for (what, unit), values in zip(measures, columns, strict=True):
-            note = "at 10⁴, 10⁵, 10⁶, 10⁷: " + ", ".join(f"{value:.3g}" for value in values)
-            what = f"{kind.__name__}, 10⁷ rows, {what}"
+            note = "at 10⁴, 10⁵, 10⁶: " + ", ".join(f"{value:.3g}" for value in values)
+            what = f"{kind.__name__}, 10⁶ rows, {what}"
             yield Row(
                 what,
                 "10⁴ rows",
@@ -71,70 +67,6 @@ def stream(data: Data) -> Iterator[Row]:
                 precision=(SOLVES_IN[kind], SOLVES_IN[kind]),
                 quality=(f"accuracy {accuracies[-1]:.1%}", f"accuracy {accuracies[0]:.1%}"),
             )
-
-
-def _fit_mapped(kind: type, path: Path) -> np.ndarray:
-    # The limit counts all private memory, but not the pages of a file that is only read.
-    resource.setrlimit(resource.RLIMIT_DATA, (ALLOWED_MB * 2**20,) * 2)
-    return kind(3, random_state=0).fit_predict(np.load(path, mmap_mode="r"))
-
-
-def memory_map(data: Data) -> Iterator[Row]:
-    n, n_features, classes = 2_000_000, 256, []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "rows.npy")
-        rows = np.lib.format.open_memmap(path, "w+", np.float32, (n, n_features))
-        for count, (X, y) in enumerate(_blobs(n, n_features, 1)):
-            rows[count * CHUNK : (count + 1) * CHUNK] = X
-            classes.append(y)
-        for kind in KINDS:
-            scores = score_labels(np.concatenate(classes), alone(_fit_mapped, kind, path))
-            what = f"{kind.__name__}, memory allowed to fit a mapped file"
-            yield Row(
-                what,
-                "the file",
-                ALLOWED_MB,
-                rows.nbytes / 2**20,
-                "MB",
-                f"{n:,} rows labelled",
-                precision=(SOLVES_IN[kind], ""),
-                quality=(f"accuracy {scores['accuracy']:.1%}", ""),
-            )
-
-
-def _fit_sparse(kind: type) -> tuple[float, float, float]:
-    """Counts of the full PBMC's shape, 2% filled; each of ten classes favours its own genes."""
-    (n, p), filled, random = (94_655, 32_738), 655, np.random.default_rng(0)
-    y, stride = random.integers(10, size=n), p // filled
-    favoured = random.integers(stride, size=(10, filled))
-    columns = np.empty((n, filled), np.int32)
-    for row, label in zip(columns, y, strict=True):
-        stray = random.random(filled) < 0.5
-        row[:] = np.where(stray, random.integers(stride, size=filled), favoured[label])
-    columns += stride * np.arange(filled, dtype=np.int32)
-    counts = random.integers(1, 4, size=columns.size, dtype=np.int8).astype(np.float32)
-    starts = filled * np.arange(n + 1, dtype=np.int32)
-    X = sparse.csr_array((counts, columns.ravel(), starts), shape=(n, p))
-    started = time.perf_counter()
-    labels = kind(10, random_state=0).fit_predict(X)
-    return peak_mb(), time.perf_counter() - started, score_labels(y, labels)["accuracy"]
-
-
-def wide_sparse(data: Data) -> Iterator[Row]:
-    for kind in KINDS:
-        peak, seconds, accuracy = alone(_fit_sparse, kind)
-        what = f"{kind.__name__} on sparse 94,655 × 32,738, peak memory"
-        note = f"the matrix included; {seconds:.0f} s"
-        yield Row(
-            what,
-            "2 GB",
-            peak,
-            2e9 / 2**20,
-            "MB",
-            note,
-            precision=(SOLVES_IN[kind], ""),
-            quality=(f"accuracy {accuracy:.1%}", ""),
-        )
 
 
 def _accuracy(kind: type, X: np.ndarray, y: np.ndarray) -> float:
@@ -167,7 +99,7 @@ print(time.perf_counter() - started)
 
 
 def compilation(data: Data) -> Iterator[Row]:
-    for call in ("OLRSC(2)", "OLRSC(2, batch_size=1)", "OnlineConvexMF(2)"):
+    for call in ("NeighborCut(2)", "OLRSC(2)", "OnlineConvexMF(2)"):
         with tempfile.TemporaryDirectory() as cache:
             first, later = (
                 float(
@@ -178,16 +110,8 @@ def compilation(data: Data) -> Iterator[Row]:
                 )
                 for cached in (False, True)
             )
-        note = f"the import compiles nothing; {later:.1f} s from the cache"
-        yield Row(
-            f"First fit of {call}",
-            "20 s",
-            first,
-            20,
-            note=note,
-            precision=("float64", ""),
-            quality=("", ""),
-        )
+        what = f"First fit of {call}"
+        yield Row(what, "its kernels cached", first, later, precision=FLOAT64, quality=("", ""))
 
 
-BENCHMARKS = (stream, memory_map, wide_sparse, many_clusters, compilation)
+BENCHMARKS = (stream, many_clusters, compilation)

@@ -3,59 +3,13 @@
 They are the other side of the benchmark's ratios, and references for the tests.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 
 def soft(x: np.ndarray, threshold: float) -> np.ndarray:
     return np.sign(x) * np.maximum(np.abs(x) - threshold, 0)
-
-
-def _shrink_singular_values(A: np.ndarray, threshold: float) -> tuple[np.ndarray, float]:
-    U, s, Vt = np.linalg.svd(A, full_matrices=False)
-    s = soft(s, threshold)
-    return (U * s) @ Vt, float(s.sum())
-
-
-def pcp(Z: np.ndarray, alpha: float) -> Iterator[Callable[[], float]]:
-    """PCP's augmented Lagrangian, with μ growing by 1.1 from 1/σ1.
-
-    Each round yields a function for its objective, which can so be kept off the clock.
-    """
-
-    def objective() -> float:
-        return nuclear + alpha * float(np.abs(Z - L).sum())
-
-    E, multiplier, mu = np.zeros_like(Z), np.zeros_like(Z), 1 / float(np.linalg.norm(Z, 2))
-    while True:
-        L, nuclear = _shrink_singular_values(Z - E + multiplier / mu, 1 / mu)
-        E = soft(Z - L + multiplier / mu, alpha / mu)
-        multiplier += mu * (Z - L - E)
-        mu *= 1.1
-        yield objective
-
-
-def lrr(Z: np.ndarray, alpha: float) -> Iterator[Callable[[], float]]:
-    """The same for LRR, with X = Q·W for an orthonormal basis Q of Z's row space."""
-
-    def objective() -> float:
-        return nuclear + alpha * float(np.abs(Z - A @ J).sum())
-
-    P, s, _ = np.linalg.svd(Z, full_matrices=False)
-    A = (P * s)[:, s > 1e-6 * s[0]]
-    inverse, mu = np.linalg.inv(A.T @ A + np.eye(A.shape[1])), 1 / s[0]
-    E, fit_multiplier = np.zeros((2, *Z.shape))
-    W, copy_multiplier = np.zeros((2, A.shape[1], Z.shape[1]))
-    while True:
-        J, nuclear = _shrink_singular_values(W + copy_multiplier / mu, 1 / mu)
-        W = inverse @ (A.T @ (Z - E + fit_multiplier / mu) + J - copy_multiplier / mu)
-        misfit = Z - A @ W
-        E = soft(misfit + fit_multiplier / mu, alpha / mu)
-        fit_multiplier += mu * (misfit - E)
-        copy_multiplier += mu * (W - J)
-        mu *= 1.1
-        yield objective
 
 
 def ssc(Z: np.ndarray, alpha: float, rounds: int) -> np.ndarray:
