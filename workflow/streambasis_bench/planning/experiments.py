@@ -1,5 +1,6 @@
 """The experiments spelled out as table cells, with their protocols and rough costs."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cached_property
@@ -42,6 +43,7 @@ ENTRY_FIELDS = (
 PACKAGE = Path(__file__).parents[1]
 UNREPORTED_SEED = 1000
 PLACE_KEYS = ("families", "track")  # In a rival's grid, they say where a block applies.
+WIDEST = {"text": 100, "cells": 50}  # Methods get components of these families.
 OWN_FORMS = {"tables": "table", "text": "sparse"}
 
 
@@ -253,7 +255,8 @@ class Cells:
         names = (*places, cell.method, "default")
         a, b, c, d, *_ = next(costs[name] for name in names if name in costs)
         tasks = (run.task for run in expand(cell, stored) if not run.refusal)
-        sizes = ((task.n_samples, task.n_features) for task in tasks)
+        widest = WIDEST.get(cell.columns.get("family", ""), math.inf)
+        sizes = ((task.n_samples, min(task.n_features, widest)) for task in tasks)
         fits = (1e-9 * n * (a * p + b * p * p + c * n + d * n * p) for n, p in sizes)
         return sum(0.2 + shape.n_problems * seconds for seconds in fits)
 
