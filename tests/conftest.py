@@ -1,14 +1,18 @@
+import gc
 import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from streambasis_bench.fingerprint.recording import RARELY
+
 TESTS = Path(__file__).parent
 SHARED = Path(os.environ.get("STREAMBASIS_TEST_DATA", TESTS.parent.parent / "shared"))
 
 
 def pytest_configure():
+    gc.set_threshold(RARELY)  # Compiling makes very many objects.
     # For the workers of `-n`: a thread that spins while it waits would take another worker's core.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -6,7 +6,7 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from streambasis import NeighborCut, load_model, save_model
-from streambasis.neighbors.levels import agreement
+from streambasis.core.agreement import agreement
 
 
 def test_the_digits_have_a_level_near_ten_which_recut_gives(tmp_path):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 from streambasis.analysis.explain.scores import score_labels
 from streambasis.analysis.io.csv_files import read_csv, write_csv
@@ -44,6 +45,15 @@ def test_scores_ignore_the_names_of_clusters(pairs, names):
     truth, labels = np.transpose(pairs)
     renamed = score_labels(truth, np.array(names)[labels])
     assert renamed == pytest.approx(score_labels(truth, labels))
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(-1, 4)), min_size=1))
+def test_scores_are_scikit_learn_s(pairs):
+    truth, labels = map(np.array, zip(*pairs, strict=True))
+    scores = score_labels(truth, labels)
+    assert scores["ari"] == pytest.approx(adjusted_rand_score(truth, labels), abs=1e-12)
+    assert scores["nmi"] == pytest.approx(normalized_mutual_info_score(truth, labels), abs=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
+from streambasis.core.agreement import agreement
 from streambasis.core.threads import Map
 from streambasis.neighbors.cloud import GAP, TRIAL_ROWS, Cloud
 from streambasis.neighbors.cut import cut_path, objective
@@ -139,16 +140,6 @@ def stabilities(cloud: Cloud, divide: Callable[[Cloud], list[np.ndarray]], seed:
             sides.append([labels[homes] for labels in divide(half)])
         found.append(list(map(agreement, *sides)))
     return np.mean(found, axis=0).clip(0, 1)
-
-
-def agreement(first: np.ndarray, second: np.ndarray) -> float:
-    """The adjusted Rand index. scikit-learn's checks take longer than a ladder's cuts."""
-    both, one, other = (
-        float((sizes := np.bincount(each)) @ (sizes - 1))
-        for each in (first * (second.max() + 1) + second, first, second)
-    )
-    by_chance, most = one * other / max(len(first) * (len(first) - 1), 1), (one + other) / 2
-    return (both - by_chance) / (most - by_chance) if most > by_chance else 1.0
 
 
 def _drops(cloud: Cloud) -> np.ndarray:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 EXACT = 1e-6  # relative, for closed forms and exact solvers
 ITERATIVE = 1e-3  # relative, for LRR, PCP and SSC
@@ -92,9 +92,9 @@ def slope(curves: pd.DataFrame) -> tuple[float, float]:
     """
     x = np.log(curves.index)
     with np.errstate(divide="ignore", invalid="ignore"):
-        fit = stats.linregress(x, np.log(curves.mean(axis=1)))
-        own = np.log(curves).apply(lambda y: stats.linregress(x, y).slope)
-    interval = fit.stderr * stats.t.ppf(0.975, len(x) - 2) if len(x) > 2 else 0.0
+        fit = scipy.stats.linregress(x, np.log(curves.mean(axis=1)))
+        own = np.log(curves).apply(lambda y: scipy.stats.linregress(x, y).slope)
+    interval = fit.stderr * scipy.stats.t.ppf(0.975, len(x) - 2) if len(x) > 2 else 0.0
     return fit.slope, max(interval, mean_and_noise(own)[1])
 
 

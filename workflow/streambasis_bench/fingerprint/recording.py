@@ -22,6 +22,8 @@ BENCH = f"{Path(__file__).parents[1]}{os.sep}"
 STANDARD = tuple(os.path.dirname(sysconfig.__file__) + end for end in (os.sep, ".zip"))
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/lib/", "/usr/lib/", "/usr/share/")
 CACHES = (".pyc", ".nbi", ".nbc")
+# New objects between two collections of garbage. At Python's 700, imports are much slower.
+RARELY = 100_000
 
 
 class _Recorder:

@@ -5,6 +5,7 @@ It serves one call after another, so that a method is imported and compiled once
 """
 
 import errno
+import gc
 import itertools
 import os
 import signal
@@ -17,7 +18,7 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, Pipe
 from typing import Any, Self
 
-from streambasis_bench.fingerprint.recording import recording
+from streambasis_bench.fingerprint.recording import RARELY, recording
 from streambasis_bench.running import family
 
 # Times are fair only with one thread a run.
@@ -143,6 +144,7 @@ def _death(code: int, limits: Limits) -> Outcome:
 def serve(handle: int, lifeline: int) -> None:
     """The worker's side. It notes what it uses from the start."""
     family.end_with_parent(lifeline)
+    gc.set_threshold(RARELY)
     connection, folder = Connection(handle), os.getcwd()
     try:
         with recording():

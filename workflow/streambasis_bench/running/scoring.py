@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import adjusted_rand_score
 
 from streambasis.analysis.explain.scores import score_labels
 from streambasis_bench.fingerprint.used import Present
@@ -53,7 +52,7 @@ def _of_a_stream(arrays: dict[str, np.ndarray], fit: Facts) -> Row:
     if scores is None:
         ends = np.cumsum(arrays["asked"])[:-1]
         truths, answers = (np.split(arrays[name], ends) for name in ("truths", "answers"))
-        scores = np.array(list(map(adjusted_rand_score, truths, answers)))
+        scores = np.array([each["ari"] for each in map(score_labels, truths, answers)])
     row: Row = {"ev" if "variances" in arrays else "ari": scores.mean(), "final": scores[-1]}
     if fit.switch is not None and "variances" in arrays:
         regained = stops[(stops > fit.switch) & (scores >= REGAINED)]

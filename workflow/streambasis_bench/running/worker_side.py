@@ -23,6 +23,7 @@ from streambasis_bench.running.runs import Job, Run
 
 Made = tuple[Record, dict[str, np.ndarray], str]  # With the traceback of a failed fit.
 
+_USUAL_THRESHOLD = 700
 _machine_facts = cache(machine_facts)
 # The fits that other labellings are to share, with their estimators, by the name of the problem.
 _shared: dict[str, Result] = {}
@@ -32,6 +33,7 @@ def load(job: Job, run: Run) -> Record:
     """A record without fits, which says what the worker rests on so far."""
     _method(job, run)
     gc.freeze()  # The collection after each run then looks at that run's objects only.
+    gc.set_threshold(_USUAL_THRESHOLD)  # A method's garbage must not count as its memory.
     return _record(job, run)
 
 

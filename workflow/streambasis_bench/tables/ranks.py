@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # It loads `stats` on first use, which most tables are spared.
 
 ALPHA = 0.05
 
@@ -31,9 +31,9 @@ def rank(means: pd.DataFrame, lower_is_better: bool = False, against: str | None
     merits = -means if lower_is_better else means
     ranks = merits.rank(axis=1, ascending=False)
     testable = k > 2 and n > 1 and ranks.nunique(axis=1).max() > 1
-    friedman = stats.friedmanchisquare(*merits.to_numpy().T).pvalue if testable else np.nan
+    friedman = scipy.stats.friedmanchisquare(*merits.to_numpy().T).pvalue if testable else np.nan
     # Nemenyi's test.
-    quantile = stats.studentized_range.ppf(1 - ALPHA, k, np.inf) / np.sqrt(2)
+    quantile = scipy.stats.studentized_range.ppf(1 - ALPHA, k, np.inf) / np.sqrt(2)
     difference = quantile * np.sqrt(k * (k + 1) / (6 * n))
     others = [(against, other) for other in means.columns if other != against]
     pairs = pd.DataFrame(
@@ -52,7 +52,7 @@ def paired(leads: pd.Series) -> dict[str, float]:
         "wins": (leads > 0).sum(),
         "ties": (leads == 0).sum(),
         "losses": (leads < 0).sum(),
-        "p": stats.wilcoxon(untied).pvalue if len(untied) > 1 else 1.0,
+        "p": scipy.stats.wilcoxon(untied).pvalue if len(untied) > 1 else 1.0,
     }
 
 
