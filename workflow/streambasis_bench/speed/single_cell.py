@@ -26,7 +26,7 @@ SOURCE = "pbmc-3774"
 N_CELLS = 95_000
 WARM_UP_CELLS = 5000  # Both sides compile their kernels on these first.
 CHUNK = 1000
-SEEDS = range(3)  # of the methods; the cells stay the same
+SEEDS = range(2)  # of the methods; the cells stay the same
 
 
 def write_cells(populations: list[sparse.csr_array], n_cells: int, path: Path) -> np.ndarray:
@@ -122,7 +122,7 @@ def single_cell(data: Data, n_cells: int = N_CELLS) -> Iterator[Row]:
         ]
     ours, theirs = np.swapaxes(runs, 0, 1)
     what = f"streambasis fit on {len(classes):,} × {populations[0].shape[1]:,} generated counts"
-    note = "means of three seeds, after compiling; ours also writes markers, a model and a report"
+    note = "means of two seeds, after compiling; ours also writes markers, a model and a report"
     measures = (Row, "file to labels", "s"), (Row, "peak memory", "MB"), (Score, "ARI", "%")
     for place, (kind, name, unit) in enumerate(measures):
         yield kind(
