@@ -86,4 +86,8 @@ quick:
     datasets: []
 
 cost:
-  umap-kmeans.panel: [40000, 0, 0, 0, 40]
+  gaussian-mixture.panel: [2500, 0, 0, 0]
+  hdbscan.panel: [3500, 0, 0, 0]
+  ward.panel: [4500, 0, 0, 0]
+  neighbor-cut.panel: [5500, 0, 0, 0]
+  umap-kmeans.panel: [11000, 0, 0, 0]
