@@ -1,6 +1,6 @@
 """The batch methods written straight from their formulas, with samples as columns.
 
-They are the other side of the benchmark's ratios, and references for the tests.
+They are the tests' references.
 """
 
 from collections.abc import Iterator

@@ -4,6 +4,7 @@ A file is hashed before it is used, so one that is edited while the work goes on
 Installed packages count by their version, and the standard library by Python's.
 """
 
+import gc
 import os
 import sys
 import sysconfig
@@ -22,8 +23,8 @@ BENCH = f"{Path(__file__).parents[1]}{os.sep}"
 STANDARD = tuple(os.path.dirname(sysconfig.__file__) + end for end in (os.sep, ".zip"))
 SYSTEM = ("/proc/", "/sys/", "/dev/", "/etc/", "/lib/", "/usr/lib/", "/usr/share/")
 CACHES = (".pyc", ".nbi", ".nbc")
-# New objects between two collections of garbage. At Python's 700, imports are much slower.
-RARELY = 100_000
+# New objects between two collections of garbage. At Python's own, imports are much slower.
+RARELY, USUALLY = 100_000, gc.get_threshold()[0]
 
 
 class _Recorder:

@@ -11,7 +11,7 @@ from streambasis_baselines import Method, Task
 from streambasis_bench.datasets.generators import Samples
 from streambasis_bench.datasets.samples import draw_problems
 from streambasis_bench.datasets.views import NotInstalled
-from streambasis_bench.fingerprint.recording import every_read, used_so_far
+from streambasis_bench.fingerprint.recording import USUALLY, every_read, used_so_far
 from streambasis_bench.fingerprint.used import Used
 from streambasis_bench.running import discovery, representations, trial
 from streambasis_bench.running.discovery import Origin
@@ -23,7 +23,6 @@ from streambasis_bench.running.runs import Job, Run
 
 Made = tuple[Record, dict[str, np.ndarray], str]  # With the traceback of a failed fit.
 
-_USUAL_THRESHOLD = 700
 _machine_facts = cache(machine_facts)
 # The fits that other labellings are to share, with their estimators, by the name of the problem.
 _shared: dict[str, Result] = {}
@@ -33,7 +32,7 @@ def load(job: Job, run: Run) -> Record:
     """A record without fits, which says what the worker rests on so far."""
     _method(job, run)
     gc.freeze()  # The collection after each run then looks at that run's objects only.
-    gc.set_threshold(_USUAL_THRESHOLD)  # A method's garbage must not count as its memory.
+    gc.set_threshold(USUALLY)  # A method's garbage must not count as its memory.
     return _record(job, run)
 
 
