@@ -25,6 +25,9 @@ RANKING_ROWS = 1200  # of chance, which are enough to rank views
 # overlapping classes do not. Small images stay under the second, and tables seldom do. The
 # third holds where the mixture is at home: on a table, and in a few leading directions.
 DEEP, LIKE_IMAGES, VERY_DEEP = 0.25, 0.2, 0.1
+# A view's score varies by about this factor with the rows drawn. A narrow view loses directions
+# that all the rows could use, so it has to lead by more than that.
+NOISE = 1.15
 
 
 class Trial(NamedTuple):
@@ -118,8 +121,7 @@ class Trials:
         if self.table and self._suits_mixture(best, has_parts):
             return self._as_table(is_clear)
         is_clear = is_clear or (bool(self.table) and beats_chance(self._table_rows, self.seed))
-        is_narrow = view.name == "leading" and view.axes.shape[1] <= DIMENSIONS
-        is_deep = best.cut < (VERY_DEEP if is_narrow else DEEP) * chance
+        is_deep = best.cut < (VERY_DEEP if _is_narrow(view) else DEEP) * chance
         if not is_clear:  # Then no view's lead means anything.
             view = self._trials(best.k)[0].cloud.view
         elif is_deep and not view.is_low:
@@ -158,7 +160,7 @@ class Trials:
         pulled = max(objective(graph, labels, PULL) - PULL / (1 + PULL), cut)
         # Few dimensions give low cuts by chance, and so does a graph that falls apart at any k.
         score = cloud.rise(labels) * np.sqrt(self.chance.cut(cloud.view, k, n)) / (pulled + FLOOR)
-        return Trial(cloud, k, labels, cut, score)
+        return Trial(cloud, k, labels, cut, score / NOISE if _is_narrow(cloud.view) else score)
 
     def _chance_of(self, trial: Trial) -> float:
         return self.chance.cut(trial.cloud.view, trial.k, len(trial.labels))
@@ -188,6 +190,10 @@ class Trials:
     @property
     def _table_rows(self) -> np.ndarray:
         return self._columns.points(self.chance.like(GAIN_ROWS))
+
+
+def _is_narrow(view: View) -> bool:
+    return view.name == "leading" and view.axes.shape[1] <= DIMENSIONS
 
 
 def _best(trials: list[Trial]) -> Trial:

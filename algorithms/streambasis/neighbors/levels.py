@@ -63,9 +63,10 @@ def _scores(cloud: Cloud, most: int, seed: int) -> np.ndarray:
     counts = [2]
     while counts[-1] < most:  # Every number up to 80, and then steps of a fortieth.
         counts.append(counts[-1] + max(counts[-1] // 40, 1))
-    cuts = cut_path(graph := cloud.short_graph(), counts, seed)
+    cuts = cut_path(cloud.short_graph(), counts, seed)
     found_again = stabilities(cloud, lambda half: cut_path(half.short_graph(), counts, seed), seed)
-    inside = np.array([1 - objective(graph, labels) for labels in cuts]) ** LINKS
+    # At the full reach, since the short one makes any few close rows look clean.
+    inside = np.array([1 - objective(cloud.graph(), labels) for labels in cuts]) ** LINKS
     entropies = np.array([entr(np.bincount(labels) / len(labels)).sum() for labels in cuts])
     support = np.zeros(counts[-1] + 1)
     support[counts] = found_again * inside * entropies**POWER + 1e-9

@@ -27,7 +27,7 @@ def means_within(
 
 def without_rows(model: Model, rows: Any, order: np.ndarray) -> Model:
     """`rows` are the kept ones, and `order` a random order of them."""
-    points = model.index.points[np.argsort(model.index.rows)[model.nodes]]
+    points = model.index.points_of(model.nodes)
     index, labels, groups = means_within(points, model.labels[model.nodes], model.view.metric)
     n = len(labels)
     means = replace(

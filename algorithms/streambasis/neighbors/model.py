@@ -46,7 +46,7 @@ class Model:
     are_means: bool = False  # whether the nodes are the means of small groups, and no rows
 
     def cloud(self, n_neighbors: int) -> Cloud:
-        points, gap = self.index.points[np.argsort(self.index.rows)], self.verdict.chance_gap
+        points, gap = self.index.points_of(), self.verdict.chance_gap
         return Cloud(self.view, points, self.neighbours, self.copies, n_neighbors, gap)
 
     def reduced(self, rows: Any) -> np.ndarray:

@@ -29,6 +29,10 @@ class Index(NamedTuple):
     centres: np.ndarray  # none if every cell is searched
     metric: str
 
+    def points_of(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """By their places before that ordering."""
+        return self.points[np.argsort(self.rows)[rows]]
+
 
 def make_index(
     points: np.ndarray, metric: str, run: Map = map, exact_rows: int = EXACT_ROWS

@@ -22,7 +22,7 @@ def renumbered(model: Model, sample: Sample) -> Model:
         # The anchors of a class that has left are voted into some other cluster, and could take
         # its number. So a pair counts only as far as that cluster's rows lie near them too.
         nodes = model.nodes[anchor_rows(model.labels[model.nodes])]
-        points = model.index.points[np.argsort(model.index.rows)[nodes]]
+        points = model.index.points_of(nodes)
         found, _ = nearest(make_index(model.view.points(Z), model.view.metric), points, 1)
         overlap = np.minimum(overlap, count_pairs(model.labels[nodes], old[found[:, 0]], shape))
     return replace(model, labels=lasting_numbers(overlap)[model.labels])

@@ -6,8 +6,8 @@ Many small groups are joined, the closest pair first, until all that are left li
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
+from streambasis.core.groups import group_means
 from streambasis.core.kmeans import lloyd_from_one_start
 
 # The two halves of an even spread lie √12 of their standard deviations apart. Those of a single
@@ -34,11 +34,9 @@ def find_valleys(points: np.ndarray, grain: float, seed: int = 0) -> Valleys:
         return Valleys({}, 1)
     labels, centres, n_apart = lloyd_from_one_start(points, k, seed), {}, 1
     while (sizes := np.bincount(labels := np.unique(labels, return_inverse=True)[1])).size > 1:
-        starts = np.arange(len(labels) + 1)
-        members = sparse.csc_array((1 / sizes[labels], labels, starts))  # It takes groups' means.
-        centres[len(sizes)] = members @ points
+        centres[len(sizes)] = group_means(points, labels)
         squares = _squares(points, centres[len(sizes)])
-        margins = _margins(squares, labels, members, sizes, centres[len(sizes)], grain)
+        margins = _margins(squares, labels, sizes, centres[len(sizes)], grain)
         if margins.min() > 0:
             n_apart = max(n_apart, len(sizes))
         kept, joined = np.unravel_index(margins.argmin(), margins.shape)
@@ -55,7 +53,6 @@ def _squares(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
 def _margins(
     squares: np.ndarray,
     labels: np.ndarray,
-    members: sparse.csc_array,
     sizes: np.ndarray,
     centres: np.ndarray,
     grain: float,
@@ -69,9 +66,9 @@ def _margins(
     unbiased = sizes / (sizes - 1)
     own = squares[np.arange(len(labels)), labels] * unbiased[labels] ** 2
     along = squares - own[:, None]  # the place on the line, times twice its length
-    means = members @ along
+    means = group_means(along, labels)
     rounding = 4 * apart * grain**2 / 12
-    variances = (members @ along**2 - means**2).clip(0) * unbiased[:, None]
+    variances = (group_means(along**2, labels) - means**2).clip(0) * unbiased[:, None]
     spreads = np.sqrt(variances + rounding + 1e-100)
     distances = (means + means.T) / ((spreads + spreads.T) / 2)
     # A long tail has its mean far from the bulk, but by its own spread it is near.

@@ -7,7 +7,7 @@ import numpy as np
 DISCRETE = 12  # a column has fewer values
 MAX_NUMBERS, MAX_COLUMNS = 64, 128  # of a table whose columns the mixture models one by one
 NUMBERS_PER_CATEGORY = 4
-LEVEL = 1.03  # spreads within this factor differ by chance
+LEVEL = 1.03  # Spreads within this factor are level.
 SKEWED = 1.0
 OFFSETS = 2.0 ** np.arange(-5, 4)  # of the logarithm, in standard deviations
 
@@ -66,25 +66,30 @@ def table_variables(Z: np.ndarray) -> Variables | None:
     """None unless there are few, each a measurement of its own: not principal components."""
     if Z.shape[1] > MAX_COLUMNS or len((variables := find_variables(Z)).numbers) > MAX_NUMBERS:
         return None
-    return None if _are_components(Z[:, variables.numbers].std(axis=0)) else variables
+    return None if _are_components(Z[:, variables.numbers]) else variables
 
 
 def are_lopsided(Z: np.ndarray) -> bool:
     """Whether a few columns hold nearly all of the variance, as a column in small units does."""
     spreads = Z.std(axis=0, dtype=np.float64)
-    if _are_components(spreads) or not (spreads := spreads[spreads > 0]).size:
+    if not (spreads := spreads[spreads > 0]).size:
         return False
     shares = (spreads / spreads.max()) ** 2
     # The number of equal columns that would share the variance as unevenly.
-    return bool(shares.sum() ** 2 / (shares @ shares) < np.clip(len(shares) / 4, 1.1, 5))
+    n_equal = shares.sum() ** 2 / (shares @ shares)
+    return bool(n_equal < np.clip(len(shares) / 4, 1.1, 5)) and not _are_components(Z)
 
 
-def _are_components(spreads: np.ndarray) -> bool:
+def _are_components(Z: np.ndarray) -> bool:
     """Their spreads fall, and level out where only noise is left. Many variables' do not."""
-    if len(spreads) < 10:
+    if Z.shape[1] < 10:
         return False
-    rises = spreads[3:] > LEVEL * spreads[:-3]
-    return bool(rises.mean() <= 0.1 and spreads[0] > LEVEL**3 * spreads[-1])
+    squares = (Z - Z.mean(axis=0, dtype=np.float64)) ** 2
+    # Among a few of the rows that gave the components, the order holds only within this error.
+    variances, errors = squares.mean(axis=0), squares.std(axis=0) / np.sqrt(len(Z))
+    least, most = np.sqrt((variances - errors).clip(0)), np.sqrt(variances + errors)
+    rises = least[3:] > LEVEL * most[:-3]
+    return bool(rises.mean() <= 0.1 and least[0] > LEVEL**3 * most[-1])
 
 
 class Warp(NamedTuple):

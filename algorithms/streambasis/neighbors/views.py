@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streambasis.core.checks import unit_rows
+from streambasis.core.groups import group_means
 from streambasis.neighbors.nearest import ABSOLUTE_COSINE, COSINE, DISTANCE
 from streambasis.neighbors.variables import Variables, Warp, grain, straightening
 
@@ -144,13 +145,8 @@ def sharpened(view: View, points: np.ndarray, labels: np.ndarray) -> View:
     if view.metric == ABSOLUTE_COSINE:  # a subspace has no mean to spread about
         return view
     points = points.astype(np.float64)
-    residuals = points - cluster_means(points, labels)[labels]
+    residuals = points - group_means(points, labels)[labels]
     squares, vectors = np.linalg.eigh(residuals.T @ residuals)
     if not squares.mean() > 0:
         return view
     return view._replace(axes=view.axes @ vectors / np.sqrt(1 + squares / squares.mean()))
-
-
-def cluster_means(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    sums = np.column_stack([np.bincount(labels, column) for column in points.T])
-    return sums / np.maximum(np.bincount(labels), 1)[:, None]

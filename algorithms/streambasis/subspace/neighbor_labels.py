@@ -54,7 +54,7 @@ class Vote:
 
     def without_rows(self) -> Self:
         nodes = np.arange(len(self.labels)).repeat(self.copies)
-        points = self.index.points[np.argsort(self.index.rows)[nodes]]
+        points = self.index.points_of(nodes)
         index, labels, groups = means_within(points, self.labels[nodes], self.view.metric)
         return replace(self, index=index, labels=labels, copies=np.bincount(groups), are_means=True)
 
