@@ -7,6 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 
 from streambasis import NeighborCut, load_model, save_model
 from streambasis.core.agreement import agreement
+from streambasis_bench.datasets.catalog import Catalog, default_entries
+from streambasis_bench.datasets.prepare import obtain
 
 
 def test_the_digits_have_a_level_near_ten_which_recut_gives(tmp_path):
@@ -21,12 +23,18 @@ def test_the_digits_have_a_level_near_ten_which_recut_gives(tmp_path):
     assert load_model(tmp_path / "model.npz").levels_ == model.levels_
 
 
-def test_the_penguins_have_a_level_of_three(mirror):
-    from streambasis_bench.datasets.catalog import Catalog, default_entries
-    from streambasis_bench.datasets.prepare import obtain
+def from_the_panel(name, mirror):
+    return obtain(Catalog.parse(default_entries())[f"panel.{name}"], str(mirror))[0][""]
 
-    table = obtain(Catalog.parse(default_entries())["panel.penguins"], str(mirror))[0][""].X
-    assert 3 in dict(NeighborCut(random_state=0).fit(table).levels_)
+
+def test_the_penguins_have_a_level_of_three(mirror):
+    assert 3 in dict(NeighborCut(random_state=0).fit(from_the_panel("penguins", mirror).X).levels_)
+
+
+def test_a_narrow_view_that_is_only_level_does_not_take_handwriting_from_the_cut(mirror):
+    X = from_the_panel("mnist-10k", mirror).X
+    X = X[np.random.default_rng(0).permutation(len(X))[:1000]]
+    assert {NeighborCut(10, random_state=seed).fit(X).candidate_ for seed in range(3)} == {"cut"}
 
 
 @pytest.mark.filterwarnings("ignore:The data show no clear clusters")

@@ -70,3 +70,13 @@ def test_principal_components_are_no_table_even_where_their_spreads_level_out(n_
     assert table_variables(noise * spreads) is None
     assert table_variables(noise) is not None
     assert table_variables(noise * random.lognormal(size=50)) is not None
+
+
+@pytest.mark.parametrize("n", [200, 700])
+def test_so_are_a_few_of_their_rows_in_which_the_order_is_blurred(n):
+    random = np.random.default_rng(n)
+    spreads = np.append(np.geomspace(6, 1.2, 8), np.ones(42))
+    noise = random.standard_t(5, size=(n, 50))
+    assert table_variables(noise * spreads) is None
+    assert table_variables(noise) is not None
+    assert table_variables(noise * random.permutation(np.geomspace(3, 1, 50))) is not None

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import ndimage
 
 from streambasis.neighbors.copies import capped, drawn, lone_weights
 from streambasis.neighbors.cut import objective, trial_cut
@@ -62,9 +63,16 @@ class Cloud:
         return int(np.count_nonzero(self.tree.prominence > max(GAP, 2 * self.chance_gap)))
 
     @cached_property
+    def between_gaps(self) -> np.ndarray:
+        """Each node's part."""
+        return self.tree.labels(self.n_gaps + 1) if self.n_gaps else np.zeros(len(self.points), int)
+
+    @cached_property
     def is_outlier(self) -> np.ndarray:
-        spacing = np.sqrt(self.neighbours.squares[:, :3].mean(axis=1))
-        limit = max(np.quantile(spacing, LONELIEST), LONELY * np.median(spacing))
+        """Within its own part, since the rows of a small group all lie far from each other."""
+        spacing, parts = np.sqrt(self.neighbours.squares[:, :3].mean(axis=1)), self.between_gaps
+        usual = np.asarray(ndimage.median(spacing, parts, np.arange(self.n_gaps + 1)))[parts]
+        limit = np.maximum(np.quantile(spacing, LONELIEST), LONELY * usual)
         return (spacing > limit) & (self.weights == 1)
 
     @cached_property
@@ -104,12 +112,15 @@ class Cloud:
         K = reach(n_neighbors or self.n_neighbors, len(self.points), k)
         if K in self._graphs:
             return self._graphs[K]
-        weights = self.weights
+        weights, strengths = self.weights, None
         if self.n_gaps:
-            parts = self.tree.labels(self.n_gaps + 1)
+            parts = self.between_gaps
             least = weights.sum() * min(SMALL_PART, 1 / (self.n_gaps + 1))
-            weights = weights * np.maximum(least / np.bincount(parts, weights), 1)[parts]
-        return self._graphs.setdefault(K, make_graph(self.neighbours, K, weights))
+            factors = np.maximum(least / np.bincount(parts, weights), 1)[parts]
+            weights = weights * factors
+            # Its inner links grow too, or each of its heavy nodes would be a clean cluster.
+            strengths = np.where(parts[self.neighbours.rows] == parts[:, None], factors[:, None], 1)
+        return self._graphs.setdefault(K, make_graph(self.neighbours, K, weights, strengths))
 
     @cached_property
     def _graphs(self) -> dict[int, Graph]:

@@ -42,10 +42,15 @@ def find_neighbours(index: Index, K: int, run: Map = map) -> Neighbours:
     )
 
 
-def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) -> Graph:
+def make_graph(
+    neighbours: Neighbours,
+    K: int,
+    sizes: np.ndarray | None = None,
+    strengths: np.ndarray | None = None,
+) -> Graph:
     """Links at two ranges: K/2 neighbours follow thin classes, and 2K hold thick ones together.
 
-    `sizes` are the rows that each node stands for.
+    `sizes` are the rows that each node stands for, and `strengths` a factor for each link.
     """
     rows, squares = neighbours
     n, width = rows.shape
@@ -62,6 +67,8 @@ def make_graph(neighbours: Neighbours, K: int, sizes: np.ndarray | None = None) 
     density = (spacing + 0.05 * np.median(spacing) + 1e-100) ** -0.5
     density = np.clip(density / np.median(density), 1 / DENSEST, DENSEST)
     weights *= (density / density.mean())[:, None]
+    if strengths is not None:
+        weights *= strengths
     return symmetric(rows, weights, volume)
 
 

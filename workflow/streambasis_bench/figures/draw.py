@@ -4,39 +4,31 @@ Usage: python -m streambasis_bench.figures.draw RESULTS NAME
 """
 
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from streambasis.analysis.io.csv_files import write_csv
-from streambasis_bench.figures import atoms, costs, recovery, streams, theory
-from streambasis_bench.figures.accuracy_time import accuracy_time
-from streambasis_bench.figures.benchmarks import benchmarks
-from streambasis_bench.figures.panel import panel
-from streambasis_bench.figures.sensitivity import sensitivity
 from streambasis_bench.figures.style import paper_style, save
 from streambasis_bench.results.evidence import Evidence
 from streambasis_bench.results.products import scale_folder
 
-DRAWINGS = (
-    benchmarks,
-    panel,
-    *(streams.tracking, streams.streams, streams.memory),
-    sensitivity,
-    accuracy_time,
-    recovery.recovery_map,
-    recovery.recovery_convergence,
-    recovery.rank_influence,
-    atoms.mixture_embedding,
-    costs.factorization_time,
-    costs.factorization_convergence,
-    atoms.mnist_atoms,
-    atoms.pbmc_embedding,
-    theory.olrsc_theory,
-    theory.cvxmf_theory,
-)
+# Each module with its figures. Only one is imported, so an edit redraws only that module's.
+DRAWINGS = {
+    "accuracy_time": ("accuracy_time",),
+    "atoms": ("mixture_embedding", "mnist_atoms", "pbmc_embedding"),
+    "benchmarks": ("benchmarks",),
+    "costs": ("factorization_time", "factorization_convergence"),
+    "panel": ("panel",),
+    "recovery": ("recovery_map", "recovery_convergence", "rank_influence"),
+    "sensitivity": ("sensitivity",),
+    "streams": ("tracking", "streams", "memory"),
+    "theory": ("olrsc_theory", "cvxmf_theory"),
+}
 
 
 def main(results: Path, name: str) -> None:
-    draw = {each.__name__: each for each in DRAWINGS}[name]
+    (module,) = (module for module, names in DRAWINGS.items() if name in names)
+    draw = getattr(import_module(f"streambasis_bench.figures.{module}"), name)
     path = scale_folder(results) / "figures" / name
     with paper_style():
         figure, numbers = draw(Evidence(results))
