@@ -31,10 +31,15 @@ def test_the_penguins_have_a_level_of_three(mirror):
     assert 3 in dict(NeighborCut(random_state=0).fit(from_the_panel("penguins", mirror).X).levels_)
 
 
-def test_a_narrow_view_that_is_only_level_does_not_take_handwriting_from_the_cut(mirror):
-    X = from_the_panel("mnist-10k", mirror).X
-    X = X[np.random.default_rng(0).permutation(len(X))[:1000]]
-    assert {NeighborCut(10, random_state=seed).fit(X).candidate_ for seed in range(3)} == {"cut"}
+def test_a_narrow_view_that_leads_by_noise_does_not_hand_handwriting_to_the_mixture(mirror):
+    """On these rows the leading directions score a little above the cosine."""
+    digits = from_the_panel("mnist-10k", mirror)
+    rows = np.random.default_rng(9).permutation(len(digits.X))[:3000]
+    model = NeighborCut(10, random_state=0).fit(digits.X[rows])
+    assert (
+        model.candidate_ == "cut"
+        and adjusted_rand_score(digits.classes[rows], model.labels_) > 0.65
+    )
 
 
 @pytest.mark.filterwarnings("ignore:The data show no clear clusters")

@@ -28,6 +28,13 @@ def test_a_small_far_group_is_a_cluster(sizes, n_features, given):
     assert adjusted_rand_score(y, fit(X, len(sizes) if given else None).labels_) == 1
 
 
+@pytest.mark.parametrize(("seed", "n_features"), [(0, 12), (1, 30)])
+def test_its_rows_are_no_outliers_for_being_few_among_many_columns(seed, n_features):
+    centres = np.array([[0], [100]]) * np.ones(n_features)
+    X, y = make_blobs([400, 8], centers=centres, random_state=seed)
+    assert adjusted_rand_score(y, fit(X).labels_) == 1
+
+
 @pytest.mark.parametrize("k", [4, None])
 @pytest.mark.parametrize("n_zeros", [30, 400])
 def test_copies_count_as_rows(n_zeros, k):

@@ -25,9 +25,7 @@ RANKING_ROWS = 1200  # of chance, which are enough to rank views
 # overlapping classes do not. Small images stay under the second, and tables seldom do. The
 # third holds where the mixture is at home: on a table, and in a few leading directions.
 DEEP, LIKE_IMAGES, VERY_DEEP = 0.25, 0.2, 0.1
-# A view's score varies by about this factor with the rows drawn. A narrow view loses directions
-# that all the rows could use, so it has to lead by more than that.
-NOISE = 1.15
+NOISE = 1.15  # A view's score varies by about this factor with the rows drawn.
 
 
 class Trial(NamedTuple):
@@ -75,7 +73,7 @@ class Trials:
         k = given or self._count(guess, max(n_large, 2))
         if k <= n_large or given == n_parts:
             return self._as_parts(parted, n_parts)
-        best = _best(self._trials(k))
+        best = self._best(k)
         may_be_all = n_parts > 1 and not given and not best.cloud.shows_outlines
         if may_be_all and not self.chance.is_beaten(best.cloud, k, best.cut, parts):
             return self._as_parts(parted, n_parts)
@@ -84,7 +82,7 @@ class Trials:
     def _count(self, guess: int, least: int) -> int:
         """The best level, in the view that is best for the guess."""
         trials = self._trials(guess)
-        best = _best(trials).cloud
+        best = self._best(guess).cloud
         if best.shows_outlines:
             found = (levels.supports(each.cloud, self.search) for each in trials)
             return levels.best_count(max(found, key=np.max), least)
@@ -94,6 +92,16 @@ class Trials:
         k = levels.best_count(support, least)
         # Many more clusters than were guessed need wider views, and perhaps more rows.
         return self._count(k, least) if k > max(levels.APART * guess, DIMENSIONS) else k
+
+    def _best(self, k: int) -> Trial:
+        """A narrow view that would hand the rows to the mixture must lead by more than noise.
+
+        The cut gains much from the rows beyond a trial's, and the mixture little.
+        """
+        best = max(self._trials(k), key=_merit)
+        if not _is_narrow(best.cloud.view) or best.cut < VERY_DEEP * self._chance_of(best):
+            return best
+        return max(self._trials(k), key=lambda each: _merit(each) / (NOISE if each is best else 1))
 
     def _is_a_tail(self, cloud: Cloud, parts: np.ndarray) -> bool:
         """A skewed column's last few rows can lie beyond a valley, which logarithms close."""
@@ -160,7 +168,7 @@ class Trials:
         pulled = max(objective(graph, labels, PULL) - PULL / (1 + PULL), cut)
         # Few dimensions give low cuts by chance, and so does a graph that falls apart at any k.
         score = cloud.rise(labels) * np.sqrt(self.chance.cut(cloud.view, k, n)) / (pulled + FLOOR)
-        return Trial(cloud, k, labels, cut, score / NOISE if _is_narrow(cloud.view) else score)
+        return Trial(cloud, k, labels, cut, score)
 
     def _chance_of(self, trial: Trial) -> float:
         return self.chance.cut(trial.cloud.view, trial.k, len(trial.labels))
@@ -196,6 +204,6 @@ def _is_narrow(view: View) -> bool:
     return view.name == "leading" and view.axes.shape[1] <= DIMENSIONS
 
 
-def _best(trials: list[Trial]) -> Trial:
+def _merit(trial: Trial) -> float:
     """A view in which gaps alone part the clusters comes first; of those, the plainest."""
-    return max(trials, key=lambda each: np.inf if each.cloud.n_gaps >= each.k - 1 else each.score)
+    return np.inf if trial.cloud.n_gaps >= trial.k - 1 else trial.score
