@@ -9,6 +9,7 @@ import pytest
 import snakemake.cli
 import yaml
 
+from streambasis_bench.cli import reproduce
 from streambasis_bench.fingerprint import user_files
 from streambasis_bench.planning.plan import Plan
 from streambasis_bench.results.runs_file import read_runs
@@ -60,29 +61,48 @@ def _snakemake(arguments, log):
         snakemake.cli.main(arguments)
 
 
-@pytest.fixture
-def drive(tmp_path, tmp_path_factory, monkeypatch):
-    """Ask Snakemake for the runs in results/FOLDER, or for a `target`, and return the runs.
-
-    It starts in a fork, which has the methods imported already. Its output is in `drive.log`.
-    """
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(scope="session")
+def imported():
+    """What each start of Snakemake would spend seconds on."""
     discover()
-    scratch = tmp_path_factory.mktemp("snakemake")
+    snakemake.cli.get_argument_parser()
 
-    def run(folder="quick", target=None, fails=False, **changes):
-        (scratch / "settings.yaml").write_text(yaml.safe_dump(changes, sort_keys=False))
-        targets = (target or f"results/{folder}/runs.csv").split()
-        flags = ["-s", str(SNAKEFILE), "--cores", "2", "--configfile", f"{scratch}/settings.yaml"]
-        arguments = [*targets, *flags, "--scheduler", "greedy"], run.log
+
+@pytest.fixture
+def forked(imported, tmp_path, tmp_path_factory, monkeypatch):
+    """Run Snakemake in a fork, which has everything imported already, and return its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, snakefile=SNAKEFILE, fails=False):
+        arguments = ["-s", str(snakefile), *map(str, arguments)], run.log
         process = multiprocessing.get_context("fork").Process(target=_snakemake, args=arguments)
         process.start()
         process.join()
         logs = (path.read_text() for path in [run.log, *Path().glob("results/**/*.log")])
         assert bool(process.exitcode) == fails, "\n".join(logs)
+        return run.log.read_text()
+
+    run.log = tmp_path_factory.mktemp("snakemake") / "log"
+    return run
+
+
+@pytest.fixture
+def drive(forked):
+    """Ask Snakemake for the runs in results/FOLDER, or for a `target`, and return the runs.
+
+    Its output is in `drive.log`.
+    """
+
+    def run(folder="quick", target=None, fails=False, **changes):
+        settings = run.log.with_name("settings.yaml")
+        settings.write_text(yaml.safe_dump(changes, sort_keys=False))
+        targets = (target or f"results/{folder}/runs.csv").split()
+        # The profile's flags, since with a profile all arguments are parsed again, and slowly.
+        flags = ["--workflow-profile", "none", *reproduce.DEFAULT_FLAGS]
+        forked(*flags, *targets, "--cores", "2", "--configfile", settings, fails=fails)
         return None if fails or "--dry-run" in targets else read_runs(Path("results", folder))
 
-    run.log = scratch / "log"
+    run.log = forked.log
     return run
 
 

@@ -29,25 +29,10 @@ with open("intervals", "a") as log:
 """
 
 
-def start(*flags, target=TARGET, names="mine", settings=(), **environment):
+def arguments(*flags, target=TARGET, names="mine", settings=()):
     files = ",".join(f"{name}.py" for name in names.split(","))
-    command = [sys.executable, "-m", "snakemake", target, "-s", SNAKEFILE, *flags]
-    command += ["--cores", "8", "--config", f"method_files={files}", f"methods={names}"]
-    return subprocess.Popen(
-        [*command, "datasets=subspaces", *settings],
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        start_new_session=True,
-    )
-
-
-def snakemake(*flags, succeeds=True, **options):
-    process = start(*flags, **options)
-    output = process.communicate()[0]
-    assert (process.returncode == 0) == succeeds, output
-    return output
+    own = [f"method_files={files}", f"methods={names}", "datasets=subspaces", *settings]
+    return ["--cores", "8", target, *flags, "--config", *own]
 
 
 def files():
@@ -55,22 +40,25 @@ def files():
     return {path: path.stat().st_mtime_ns for path in own}
 
 
-def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
+def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(forked, method_file, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     for name in ("mine", "slow"):
         method_file(name, top="import time", body=TIMED + "assert task.seed == 0")
     Path("costs.yaml").write_text("cost: {slow: [1000000, 0, 0, 0]}")
-    options = {"names": "mine,slow", "LOKY_MAX_CPU_COUNT": "1"}
     flags = ("--resources", "mem_mb=90000", "--configfile", "costs.yaml")
 
-    output = snakemake(*flags, **options)
+    def snakemake(*more, target=TARGET, fails=False):
+        return forked(*arguments(*flags, *more, target=target, names="mine,slow"), fails=fails)
+
+    output = snakemake()
     assert re.findall(r"job=([a-z]+)", output) == ["slow", "mine"]
     intervals = np.loadtxt("intervals")
     assert (intervals[1:, 0] >= intervals[:-1, 1]).all()
     assert "mine on subspaces in subspace_clustering: 1 × error" in output[-600:]
 
-    assert "Nothing to be done" in snakemake(*flags, **options)
+    assert "Nothing to be done" in snakemake()
     strict = f"{RESULTS}/strict-tables.txt"
-    assert "cells are empty" in snakemake(*flags, **options, target=strict, succeeds=False)
+    assert "cells are empty" in snakemake(target=strict, fails=True)
     used = Record.read(RESULTS / read_runs(RESULTS)["record"][0]).used
     loaded = {Path(path).name for path in used.files}
     assert {"mine.py", "trial.py"} <= loaded
@@ -80,12 +68,12 @@ def test_jobs_keep_to_the_real_cores_longest_first_and_run_once(method_file):
 
     method_file("mine")
     before = files()
-    planned = snakemake(*flags, "--dry-run", **options)
+    planned = snakemake("--dry-run")
     assert re.findall(r"job=([a-z]+)", planned) == ["mine"]
     assert files() == before
 
 
-def test_a_killed_workflow_resumes_with_one_command(method_file, make_runs):
+def test_a_killed_workflow_resumes_with_one_command(forked, method_file, make_runs):
     """STREAMBASIS_KILLS=20 adds that many kills at random moments, which takes minutes."""
     method_file(top="import time", body=TIMED)
     mine = {"method_files": "mine.py", "methods": "mine", "datasets": "subspaces", "seeds": 4}
@@ -95,7 +83,9 @@ def test_a_killed_workflow_resumes_with_one_command(method_file, make_runs):
     whole_run = 0
     for count, pause in enumerate([None, *pauses]):
         shutil.rmtree(RESULTS)
-        began, process = time.monotonic(), start(settings=["seeds=4"])
+        command = [sys.executable, "-m", "snakemake", "-s", SNAKEFILE]
+        command += arguments(settings=["seeds=4"])
+        began, process = time.monotonic(), subprocess.Popen(command, start_new_session=True)
         if pause is None:
             while process.poll() is None and not list(RESULTS.glob("records/**/seed*.npz")):
                 time.sleep(0.02)
@@ -104,9 +94,9 @@ def test_a_killed_workflow_resumes_with_one_command(method_file, make_runs):
             time.sleep(pause * whole_run)
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGINT if count % 3 == 2 else signal.SIGKILL)
-        process.communicate()
+        process.wait()
         finished = {path: path.stat().st_mtime_ns for path in RESULTS.glob("records/**/seed*.npz")}
-        snakemake("--nolock", settings=["seeds=4"])
+        forked(*arguments("--nolock", settings=["seeds=4"]))
         assert read_runs(RESULTS)["nmi"].equals(undisturbed)
         assert (RESULTS / "paper_tables/subspace_clustering.tex").exists()
         assert all(path.stat().st_mtime_ns == made for path, made in finished.items())
@@ -114,14 +104,9 @@ def test_a_killed_workflow_resumes_with_one_command(method_file, make_runs):
 
 
 @pytest.mark.parametrize("snakefile", [SNAKEFILE, reproduce.WORKFLOW], ids=["checkout", "package"])
-def test_without_a_target_the_full_run_is_planned_and_announced(snakefile, tmp_path):
-    command = [sys.executable, "-m", "snakemake", "-s", snakefile, "--cores", "8", "--dry-run"]
-    output = subprocess.check_output(
-        [*command, "--config", f"mirror={tmp_path}", "methods=kmeans"],
-        cwd=tmp_path,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+def test_without_a_target_the_full_run_is_planned_and_announced(forked, snakefile, tmp_path):
+    settings = f"mirror={tmp_path}", "methods=kmeans"
+    output = forked("--cores", "8", "--dry-run", "--config", *settings, snakefile=snakefile)
     assert "results/paper/report.html" in output
     assert re.search(r"roughly \d+ min .* `quick`", output)
     assert {path.name for path in tmp_path.iterdir()} <= {".snakemake"}

@@ -25,7 +25,7 @@ class CatalogError(ValueError):
 
 def default_entries() -> dict[str, Any]:
     """catalog.yaml as it would be written in the settings, with what the CSV files add to it."""
-    entries = yaml.safe_load((HERE / "catalog.yaml").read_text(encoding="utf-8"))
+    entries = yaml.load((HERE / "catalog.yaml").read_text(encoding="utf-8"), yaml.CSafeLoader)
     lines = (HERE / "hopkins155.csv").read_text(encoding="utf-8").splitlines()
     entries["hopkins155"]["files"] = {
         f"{name}_truth.mat": {

@@ -100,7 +100,7 @@ def _defaults() -> dict[str, Any]:
 
 
 def _read(name: str) -> dict[str, Any]:
-    return yaml.safe_load((PACKAGE / name).read_text(encoding="utf-8"))
+    return yaml.load((PACKAGE / name).read_text(encoding="utf-8"), yaml.CSafeLoader)
 
 
 def _as_meant(key: str, value: Any) -> Any:
