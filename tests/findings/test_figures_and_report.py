@@ -16,7 +16,7 @@ from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.claims import small_checks, table
 from streambasis_bench.claims.statements import CLAIMS
 from streambasis_bench.datasets.generators import mixture
-from streambasis_bench.figures import draw, embedding, style
+from streambasis_bench.figures import accuracy_time, costs, draw, embedding, style
 from streambasis_bench.report import committed, index, suite
 from streambasis_bench.report.written import Written
 from streambasis_bench.results import products
@@ -120,7 +120,7 @@ def test_an_atom_far_from_the_data_is_marked_remote(results):
 
 
 def test_a_new_method_is_in_the_legend_with_a_look_of_its_own(results):
-    figure, _ = draw.costs.factorization_time(Evidence(results))
+    figure, _ = costs.factorization_time(Evidence(results))
     assert "<script>" in figure.legends[0].get_texts()[1].get_text()
     looks = [tuple(style.look(name).values()) for name in [*style._LOOKS, "mine"]]
     assert len(set(looks)) == len(looks)
@@ -148,7 +148,7 @@ def test_every_point_has_a_label_that_covers_no_other(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "paper_tables/runs.csv", tmp_path)
     evidence = Evidence(tmp_path)
     with style.paper_style():
-        figure, cells = draw.accuracy_time(evidence)
+        figure, cells = accuracy_time.accuracy_time(evidence)
         figure.draw_without_rendering()
     boxes = [[text.get_bbox_patch().get_extents() for text in panel.texts] for panel in figure.axes]
     assert sum(map(len, boxes)) == sum(cells["dataset"] == "(mean)")
