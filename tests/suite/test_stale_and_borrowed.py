@@ -14,6 +14,7 @@ from streambasis.analysis.io.csv_files import write_csv
 from streambasis_bench.fingerprint.used import Present, Used, package_state
 from streambasis_bench.planning.plan import Plan
 from streambasis_bench.results.borrowing import borrow
+from streambasis_bench.results.collect import timed_elsewhere
 from streambasis_bench.results.copy_out import publish
 from streambasis_bench.results.runs_file import COLUMNS, read_runs
 from streambasis_bench.settings.loading import load_settings
@@ -117,6 +118,16 @@ def test_a_data_set_that_the_method_passes_over_is_named(drive, method_file):
     notes = (QUICK / "notes.txt").read_text()
     assert "mine skipped motions: it is in motion, and mine joins subspace_clustering." in notes
     assert "skipped subspaces" not in notes
+
+
+@pytest.mark.parametrize(
+    ("update", "marked"), [(False, [2, 3, 4, 5]), (True, [0, 1, 2])], ids=["beside", "update"]
+)
+def test_runs_resumed_on_another_processor_are_marked(update, marked):
+    runs = pd.DataFrame({"cpu": list("aabcccbb"), "experiment": list("11111121"), "status": "ok"})
+    runs["borrowed"] = runs["other_machine"] = runs["cpu"] == "c"
+    runs.loc[7, "status"] = "timeout"
+    assert list(runs.index[timed_elsewhere(runs, update)]) == marked
 
 
 @pytest.fixture

@@ -44,6 +44,17 @@ def _frame(rows: Sequence[Row], scoring: Scoring) -> pd.DataFrame:
     return runs.round(dict.fromkeys(numbers, 8) | {"peak_mb": 1})
 
 
+def timed_elsewhere(runs: pd.DataFrame, update: bool) -> pd.Series:
+    """The runs from another processor than most of their experiment's, as after a move.
+
+    Borrowed runs were compared with this machine already, unless an update makes them its own.
+    """
+    lent = runs["borrowed"].eq(True) & (not update)
+    cpus = runs["cpu"].where((runs["status"] == "ok") & ~lent)
+    usual = cpus.groupby(runs["experiment"]).transform(lambda own: own.mode().get(0))
+    return (cpus.notna() & (cpus != usual)) | (lent & runs["other_machine"].eq(True))
+
+
 def _some(names: Sequence[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
 
@@ -78,10 +89,7 @@ def main(description: str, folder: str) -> None:
             "have changed."
         )
     runs = _frame([*own, *kept, *borrowed], scoring)
-    if scoring.update:  # The committed results are not this machine's: mark the odd ones out.
-        cpus = runs["cpu"].where(runs["status"] == "ok")
-        usual = cpus.groupby(runs["experiment"]).transform(lambda own: own.mode().get(0))
-        runs["other_machine"] = cpus.notna() & (cpus != usual)
+    runs["other_machine"] = timed_elsewhere(runs, scoring.update)
     write_csv(runs, results / "runs.csv")
     write_listing(results / EARLIER, [*new, *scoring.kept, *scoring.set_aside])
     write_text(results / "gaps.txt", "".join(f"{line}\n" for line in lacking))
