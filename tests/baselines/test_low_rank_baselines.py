@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 from streambasis_baselines import LRR, LRR2, PCP
 from streambasis_baselines.lrr2 import pcp_atoms
@@ -60,6 +61,16 @@ def test_pcp_removes_gross_errors(dtype):
     atoms = pcp_atoms(Z.astype(dtype))
     assert np.linalg.matrix_rank(atoms, tol=1e-4) == 3
     np.testing.assert_allclose(np.linalg.norm(atoms, axis=1), 1, rtol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:PCP stopped")
+def test_empty_columns_never_fade_to_subnormal_numbers():
+    def check(model):
+        sizes = np.abs(model.low_rank_)
+        assert sizes[sizes > 0].min(initial=1) >= np.finfo(np.float32).tiny
+
+    images = np.pad(load_digits().images[:300], [(0, 0), (1, 1), (1, 1)]).reshape(300, -1)
+    PCP(tol=0, max_iter=150, callback=check).fit(images.astype(np.float32))
 
 
 def test_lrr2_says_when_pcp_leaves_no_atoms():

@@ -113,6 +113,8 @@ def shrink_singular_values(
     values, vectors = right_singular(A, precision)
     kept = values > threshold
     vectors = vectors[kept].astype(A.dtype)
+    # Rounding in an empty column would fade to subnormal numbers, which slow some processors.
+    vectors[np.abs(vectors) < np.finfo(A.dtype).eps ** 2] = 0
     shrunk = (1 - threshold / values[kept, None]).astype(A.dtype) * vectors
     if 2 * len(vectors) < A.shape[1]:
         np.matmul(A @ vectors.T, shrunk, out=out)
